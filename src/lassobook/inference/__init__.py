@@ -1,0 +1,1 @@
+"""The public interface: paths, tests, estimators and the bootstrap."""

@@ -1,0 +1,237 @@
+"""The exact solution path of the lasso, SCAD and MCP."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..solvers import gram as kernels
+from ..solvers.columns import worst_ratios
+from ..solvers.compiling import Array, interruptible
+from . import checks
+from .design import Columns, columns_of
+from .display import Printable, axes, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+STATUS = ("complete", "max_steps", "nonconvex")
+NOTES = {
+    "complete": "",
+    "max_steps": "The path was cut at max_steps.",
+    "nonconvex": "The path ends early: below its last knot the problem is not locally convex.",
+}
+PENALTY_NAMES = {"lasso": "lasso", "scad": "SCAD", "mcp": "MCP"}
+
+
+def penalty_pieces(penalty: str, gamma: float | None) -> Array:
+    """The penalty's derivative, as the rows (edge, level, curve) that the kernel reads."""
+    checks.check_choice(penalty, "penalty", tuple(PENALTY_NAMES))
+    if penalty == "lasso":
+        if gamma is not None:
+            raise ValueError('gamma applies only to penalty="scad" or "mcp".')
+        return np.array([[0.0, 1, 0]])
+    if penalty == "scad":
+        a = checks.check_number(3.7 if gamma is None else gamma, "gamma", low=2)
+        return np.array([[0, 1, 0], [1, a / (a - 1), 1 / (a - 1)], [a, 0, 0]])
+    a = checks.check_number(3.0 if gamma is None else gamma, "gamma", low=1)
+    return np.array([[0, 1, 1 / a], [a, 0, 0]])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SolutionPath(Printable):
+    """A piecewise linear path of coefficients.
+
+    Attributes
+    ----------
+    alphas : array of shape (K + 1,)
+        The knots, decreasing; the last is 0 if the path is complete.
+    coefs : array of shape (K + 1, p)
+        The coefficients at the knots, in the units of X.
+    intercepts : array of shape (K + 1,)
+    features : sequence
+        The column names, or the column numbers of an array.
+    penalty : str
+    status : str
+        "complete"; "max_steps"; or "nonconvex" if the problem stopped being locally convex.
+    """
+
+    alphas: Array
+    coefs: Array
+    intercepts: Array
+    features: Sequence[Any]
+    penalty: str
+    status: str
+    _scale: Array
+
+    def coef_at(self, alpha: float) -> Array:
+        """The coefficients at any penalty that the path reaches."""
+        if not alpha >= self.alphas[-1]:
+            raise ValueError(f"alpha must be at least {self.alphas[-1]:g}, where the path ends.")
+        position = np.interp(-alpha, -self.alphas, np.arange(len(self.alphas)))
+        k, share = int(position), position % 1
+        return (1 - share) * self.coefs[k] + share * self.coefs[min(k + 1, len(self.alphas) - 1)]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each entry or drop: knot, alpha, event, feature."""
+        import pandas as pd
+
+        nonzero = self.coefs != 0
+        changes = np.diff((nonzero[:-1] | nonzero[1:]).astype(np.int8), axis=0, prepend=np.int8(0))
+        knots, columns = np.nonzero(changes)
+        events = np.where(changes[knots, columns] > 0, "enters", "leaves")
+        names = [self.features[j] for j in columns.tolist()]
+        return pd.DataFrame(
+            {"knot": knots + 1, "alpha": self.alphas[knots], "event": events, "feature": names}
+        )
+
+    def plot(self, ax: Axes | None = None, labels: int = 10) -> Axes:
+        """Draw the standardised coefficients against the penalty, naming the first to enter."""
+        ax, nonzero = axes(ax), self.coefs != 0
+        used = np.flatnonzero(nonzero.any(axis=0))
+        used = used[np.argsort(nonzero[:, used].argmax(axis=0), kind="stable")]
+        positive = self.alphas[self.alphas > 0]
+        if len(used):
+            low = positive[-1] / (2 if self.alphas[-1] == 0 else 1)
+            grid = np.union1d(positive, np.geomspace(low, positive[0], 200))
+            curves = [
+                np.interp(-grid, -self.alphas, self.coefs[:, j]) * self._scale[j] for j in used
+            ]
+            for curve in curves[labels:]:
+                ax.plot(grid, curve, color="0.75", linewidth=0.7)
+            lines = [
+                ax.plot(grid, c, ls="-" if k < 7 else "--")[0]
+                for k, c in enumerate(curves[:labels])
+            ]
+            names = [plain(self.features[j]) for j in used[:labels]]
+            ax.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+            ax.set(xscale="log", xlim=(positive[0] * 1.1, low))
+        ax.set(xlabel="Penalty α (decreasing)", ylabel="Coefficient × s.d. of its column")
+        return ax
+
+    def _summary(self) -> tuple[str, pd.DataFrame, str]:
+        title = f"Solution path ({PENALTY_NAMES[self.penalty]}), {len(self.alphas)} knots"
+        return title, self.to_frame(), NOTES[self.status]
+
+
+class Homotopy:
+    """A path on the standardised scale, on a working set of columns that provably contains it."""
+
+    def __init__(
+        self, X: Any, y: Any, penalty: str, gamma: float | None, max_steps: int | None,
+        weights: Any, standardize: bool, fit_intercept: bool,
+    ) -> None:  # fmt: skip
+        pieces = penalty_pieces(penalty, gamma)
+        steps = -1 if max_steps is None else checks.check_count(max_steps, "max_steps", 1)
+        self.columns = columns = columns_of(X, fit_intercept)
+        self.y, self.y_mean, self.y_scale = checks.check_response(y, X, columns.n, fit_intercept)
+        self.penalty = penalty
+        factors = columns.penalty(standardize, weights)
+        bends = np.ones(columns.p) if standardize or penalty == "lasso" else columns.scale**-2
+        self.targets = targets = columns.correlate(self.y)
+        ratios = abs(targets) / factors
+        first = (
+            float(ratios.max()) if abs(targets[factors < np.inf]).max(initial=0) > 1e-15 else 0.0
+        )
+        length = min(columns.n, columns.p, steps if steps > 0 else columns.n)
+        checks.check_size(2.0 * length * columns.p, "The path", "lower max_steps")
+        size = 48 + 4 * length
+        while True:
+            if size > columns.p / 2:
+                self.used, gram = np.arange(columns.p), columns.gram
+            else:
+                self.used = np.sort(np.argpartition(ratios, -size)[-size:])
+                taken = columns.take(self.used)
+                gram = taken @ taken.T / columns.n
+            self.problem = gram, targets[self.used], factors[self.used], bends[self.used], pieces
+            self.long = len(gram) * length**2 > 1e8
+            start = np.zeros(len(gram))
+            found = interruptible(
+                kernels.follow_path, *self.problem, start, first, 0.0, steps, long=self.long
+            )
+            self.alphas, self.coefs, self.directions, self.entries, self.changes, self.status = (
+                found
+            )
+            if self.status == kernels.FAILED:
+                raise ArithmeticError(
+                    "The path cannot go on: the columns of X are too nearly collinear."
+                )
+            if len(gram) == columns.p or first == 0:
+                break
+            ratios = self._ratios(columns, taken, factors)
+            ratios[self.used] = 0
+            objections = int(np.count_nonzero(ratios > 1 + 1e-10))
+            if not objections:
+                break
+            ratios[self.used] = np.inf
+            size += min(size // 2 + 2 * objections, size)
+
+    def first_drop(self) -> int:
+        """The first knot at which a column leaves, or the number of knots."""
+        dropped = ((self.coefs[:-1] != 0) & (self.coefs[1:] == 0)).any(axis=1)
+        return int(dropped.argmax()) + 1 if dropped.any() else len(self.alphas)
+
+    def _ratios(self, columns: Columns, taken: Array, factors: Array) -> Array:
+        """How near each column comes to its bound. Gradients are linear between the knots."""
+        alphas, coefs, k = self.alphas[1:], self.coefs[1:], self.first_drop() - 1
+        if self.penalty == "lasso" and k < len(
+            alphas
+        ):  # the spacing test looks past the first drop
+            beyond = self.coefs[k] + (self.alphas[k] - self.entries[k]) * self.directions[k]
+            alphas, coefs = np.append(alphas, self.entries[k]), np.vstack([coefs, beyond])
+        alphas, ratios = np.maximum(alphas, 1e-10 * self.alphas[0]), np.zeros(columns.p)
+        for i in range(0, len(alphas), 64):
+            gradients = columns.correlate(self.y - coefs[i : i + 64] @ taken)
+            ratios = np.maximum(
+                ratios, worst_ratios(gradients[None], alphas[i : i + 64], factors[None])[0]
+            )
+        return ratios
+
+    def result(self) -> SolutionPath:
+        """The path in the units of the data."""
+        columns, used = self.columns, self.used
+        coefs, compact = (
+            np.zeros((len(self.alphas), columns.p)),
+            self.coefs * (self.y_scale / columns.scale[used]),
+        )
+        coefs[:, used] = compact
+        intercepts = self.y_mean - compact @ columns.mean[used]
+        return SolutionPath(
+            self.alphas * self.y_scale, coefs, intercepts, columns.names, self.penalty,
+            STATUS[self.status], columns.scale,
+        )  # fmt: skip
+
+
+def solution_path(
+    X: Any, y: Any, penalty: str = "lasso", gamma: float | None = None,
+    max_steps: int | None = None, *, penalty_weights: Any = None, standardize: bool = True,
+    fit_intercept: bool = True,
+) -> SolutionPath:  # fmt: skip
+    """Follow the minimiser of RSS / (2n) + penalty exactly, from the empty model down.
+
+    Ties and duplicated columns are allowed. Where the minimiser is not unique, the path keeps to
+    one whose active columns are linearly independent.
+
+    Parameters
+    ----------
+    X : array, DataFrame or Design of shape (n, p)
+    y : array of shape (n,)
+    penalty : "lasso", "scad" or "mcp"
+        A SCAD or MCP path is followed for as long as it is a strict local minimum.
+    gamma : float, optional
+        SCAD's a (above 2, by default 3.7) or MCP's gamma (above 1, by default 3).
+    max_steps : int, optional
+        Stop after this many changes of the active set.
+    penalty_weights : array of shape (p,), optional
+        Column j has the penalty alpha * penalty_weights[j]. Positive, and used as given.
+    standardize : bool
+        Apply the penalty to columns scaled to mean square 1.
+    fit_intercept : bool
+    """
+    return Homotopy(
+        X, y, penalty, gamma, max_steps, penalty_weights, standardize, fit_intercept
+    ).result()

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from helpers import awkward, close, matrix, record, regression
+from scipy import stats
+from sklearn.datasets import load_diabetes
+
+import lassobook as lb
+
+
+@pytest.mark.parametrize(("name", "standardize"), [("a_sim", True), ("a_sim_raw", False)])
+def test_matches_covtest_and_larinf(name, standardize):
+    X, y, expected = matrix(f"{name}_X"), matrix(f"{name}_y"), record(name)
+    test = lb.covariance_test(X, y, sigma=1, standardize=standardize)
+    entries = np.array(expected["actions"]) > 0
+    close(test.statistics, np.array(expected["covtest_known"]["stat"], float)[entries])
+    close(test.pvalues, np.array(expected["covtest_known"]["pval"], float)[entries])
+    close(test.to_frame()["spacing_pvalue"][:12], expected["larInf"]["pv_modspac"])
+    assert np.isfinite(test.spacing_pvalues).sum() == np.argmin(entries)
+    short = lb.covariance_test(X, y, sigma=1, max_steps=12, standardize=standardize)
+    close(short.statistics, test.statistics[:12])
+    assert short.forward_stop(0.1, "covariance") == expected["larInf"]["forwardStop_on_pv_covtest"]
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "scad", "mcp"])
+def test_closed_forms_on_orthogonal_designs(penalty):
+    rng = np.random.default_rng(1)
+    for _ in range(50):
+        X = np.linalg.qr(rng.normal(size=(30, 8)))[0]
+        y = X @ rng.normal(size=8) * 4 + rng.normal(size=30)
+        V = np.sort(abs(X.T @ y))[::-1]
+        W = np.append(V[1:], 0)
+        scad = np.where(V <= 2 * W, V - W, np.minimum((2.7 * V - 3.7 * W) / 1.7, V))
+        shrunk = {"lasso": V - W, "scad": scad, "mcp": np.minimum(1.5 * (V - W), V)}[penalty]
+        test = lb.covariance_test(X, y, 2, penalty, fit_intercept=False)
+        close(test.statistics, V * shrunk / 4)
+        close(test.pvalues, np.exp(-test.statistics / (1.5 if penalty == "mcp" else 1)))
+
+
+@pytest.mark.parametrize(("penalty", "gamma"), [("lasso", None), ("scad", 12), ("mcp", 12)])
+def test_equals_its_definition(penalty, gamma):
+    for seed in range(20):
+        X, y = regression(60, 10, seed, rho=0.6)
+        test, centred = lb.covariance_test(X, y, 1, penalty, gamma), X - X.mean(0)
+        path, events = test.path, test.path.to_frame()
+        ends, expected = [*events["alpha"][1:], 0], []
+        for row, end in zip(events.itertuples(), ends, strict=True):
+            if row.event == "enters":
+                old = np.flatnonzero(path.coefs[row.knot - 1])
+                gain = y @ centred @ path.coef_at(end)
+                if len(old):
+                    without = lb.solution_path(X[:, old], y, penalty, gamma).coef_at(end)
+                    gain -= y @ centred[:, old] @ without
+                expected.append(gain)
+        close(test.statistics, expected)
+
+
+def test_tied_features_share_a_test():
+    test = lb.covariance_test(np.eye(4), [3, 3, 2, 1], sigma=1, fit_intercept=False)
+    close(test.to_frame()["statistic"], [6, 6, 2, 1])
+    assert test.to_frame()["step"].tolist() == [1, 1, 2, 3]
+
+
+def test_awkward_designs_give_valid_pvalues():
+    for seed in range(300):
+        test = lb.covariance_test(*awkward(seed), sigma=1)
+        assert ((test.pvalues >= 0) & (test.pvalues <= 1)).all()
+        assert len(test.to_frame()) == (test.path.to_frame()["event"] == "enters").sum()
+
+
+def test_sigma_from_least_squares_counts_the_rank():
+    X, y = regression(60, 5)
+    rss = np.linalg.lstsq(np.c_[X, np.ones(60)], y)[1][0]
+    test = lb.covariance_test(np.c_[X, X[:, 0] + X[:, 1]], y)
+    assert (test.df, test.sigma_source) == (54, "least squares")
+    close(test.sigma**2, rss / 54)
+    close(test.pvalues, stats.f.sf(test.statistics, 2, 54))
+    assert "tests a step" in repr(test)
+
+
+def test_size_with_sigma_unknown_and_p_above_n():
+    rng = np.random.default_rng(0)
+    tests = [
+        lb.covariance_test(rng.normal(size=(50, 100)), rng.normal(size=50), max_steps=1)
+        for _ in range(600)
+    ]
+    assert tests[0].sigma_source == "lasso at cv-1se"
+    assert 0.02 <= np.mean([test.pvalues[0] < 0.05 for test in tests]) <= 0.08
+
+
+def test_spacing_is_uniform_under_the_null_and_finite_under_strong_signals():
+    rng, X = np.random.default_rng(0), lb.Design(regression(40, 10, rho=0.8)[0])
+    first = [
+        lb.covariance_test(X, rng.normal(size=40), 1, max_steps=1).spacing_pvalues[0]
+        for _ in range(3000)
+    ]
+    assert stats.kstest(first, "uniform").pvalue > 0.001
+    strong = lb.covariance_test(
+        X, X.values[:, :2] @ [1e6, 3e5] + rng.normal(size=40), 1, max_steps=3
+    )
+    assert np.isfinite(strong.spacing_pvalues).all()
+    assert strong.spacing_pvalues[0] < 1e-100
+
+
+def test_a_choice_at_the_edge_is_flagged():
+    test = lb.covariance_test(*load_diabetes(return_X_y=True))
+    close(test.q_statistics()[1], np.mean(test.statistics[1:7] * np.arange(1, 7)))
+    with pytest.warns(UserWarning, match="too short"):
+        assert test.choose_k0() == 4
+    with pytest.raises(ValueError, match="need 24 statistics"):
+        test.choose_k0(d=20)
+    assert len(test.plot().get_xticklabels()) == 11

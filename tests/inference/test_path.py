@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import awkward, close, matrix, record, regression, violation
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lassobook as lb
+
+SLOPES = {
+    "lasso": None,
+    "scad": lambda b, t: np.where(b <= t, t, np.maximum(3.7 * t - b, 0) / 2.7),
+    "mcp": lambda b, t: np.maximum(t - b / 3, 0),
+}
+
+
+def assert_optimal(X, y, path, weights=1.0, **options):
+    assert (np.diff(path.alphas) < 0).all()
+    for alpha in np.r_[path.alphas, (path.alphas[1:] + path.alphas[:-1]) / 2]:
+        coef, slope = path.coef_at(alpha), SLOPES[path.penalty]
+        breach = violation(X, y, coef, alpha, weights=weights, slope=slope, **options)
+        assert breach <= 1e-9 * path.alphas[0] + 1e-13
+
+
+@pytest.mark.parametrize(("name", "standardize"), [("a_sim", True), ("a_sim_raw", False)])
+def test_matches_lars(name, standardize):
+    X, y, expected = matrix(f"{name}_X"), matrix(f"{name}_y"), record(name)
+    path = lb.solution_path(X, y, standardize=standardize)
+    close(path.alphas * (np.sqrt(50) if standardize else 50), [*expected["knots"], 0])
+    close(path.coefs, matrix(f"{name}_coef"))
+    events = path.to_frame()
+    signed = (events["feature"] + 1) * np.where(events["event"] == "enters", 1, -1)
+    assert signed.tolist() == expected["actions"]
+
+
+@pytest.mark.parametrize("penalty", SLOPES)
+def test_optimal_on_tied_and_collinear_designs(penalty):
+    for seed in range(600):
+        X, y = awkward(seed)
+        options = {"standardize": seed % 5 > 1, "fit_intercept": seed % 7 > 1}
+        path = lb.solution_path(X, y, penalty, **options)
+        assert_optimal(X, y, path, **options)
+        assert (path.alphas[-1] == 0) == (path.status == "complete")
+        assert penalty != "lasso" or path.status == "complete"
+
+
+def test_ties_on_the_identity():
+    path = lb.solution_path(np.eye(4), [3, 3, 2, 1], standardize=False, fit_intercept=False)
+    close(path.alphas * 4, [3, 2, 1, 0])
+    close(path.coefs[-1], [3, 3, 2, 1])
+
+
+@pytest.mark.parametrize("name", ["SCAD_10", "MCP_10", "SCAD_3.7", "MCP_3"])
+def test_matches_ncvreg_where_convex(name):
+    expected, (penalty, gamma) = record("c_ncvreg"), name.lower().split("_")
+    path = lb.solution_path(matrix("c_X"), matrix("c_y"), penalty, float(gamma))
+    last = expected[name]["convex_min_index1"]
+    assert last or path.status == "complete"
+    count = sum(alpha >= path.alphas[-1] for alpha in expected["lambda"][:last])
+    assert count >= (last or 41) - 1
+    close(
+        [path.coef_at(a) for a in expected["lambda"][:count]], matrix(f"c_{name}_coef")[:count, 1:]
+    )
+
+
+def test_says_where_convexity_ends():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 1)) * 2 + rng.normal(size=(100, 20))
+    path = lb.solution_path(X, X.sum(axis=1), "mcp")
+    assert path.status == "nonconvex"
+    assert "not locally convex" in " ".join(repr(path).split())
+
+
+@pytest.mark.parametrize("penalty", SLOPES)
+@pytest.mark.parametrize("max_steps", [5, None])
+def test_wide_paths_use_working_sets_and_stay_optimal(penalty, max_steps):
+    X, y = regression(30, 3000, rho=0.9)
+    weights = np.random.default_rng(0).uniform(0.5, 2, 3000)
+    path = lb.solution_path(X, y, penalty, max_steps=max_steps, penalty_weights=weights)
+    assert path.coefs.any()
+    assert_optimal(X, y, path, weights)
+
+
+def test_nearly_duplicated_columns():
+    for seed in range(50):
+        X, y = regression(30, 8, seed)
+        X = np.hstack([X, X.astype(np.float32)])
+        path = lb.solution_path(X, y)
+        for alpha, coef in zip(path.alphas, path.coefs, strict=True):
+            assert violation(X, y, coef, alpha) < 1e-6 * path.alphas[0]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 99), st.integers(-160, 160), st.integers(-100, 100), st.booleans())
+def test_scale_changes_only_scale(seed, x_power, y_power, standardize):
+    X, y = regression(20, 6, seed)
+    a, b = 10.0**x_power, 10.0**y_power
+    plain = lb.solution_path(X, y, standardize=standardize)
+    scaled = lb.solution_path(X * a, y * b, standardize=standardize)
+    close(scaled.alphas / b / (1 if standardize else a), plain.alphas)
+    close(scaled.coefs * a / b, plain.coefs)
+
+
+def test_a_large_mean_costs_no_digits():
+    X, y = regression(40, 5)
+    X = np.round(X * 64) / 64
+    close(lb.solution_path(X + 2.0**33, y).coefs, lb.solution_path(X, y).coefs, 1e-9)
+
+
+def test_names_stay_text():
+    X, y = regression(30, 3)
+    path = lb.solution_path(pd.DataFrame(X, columns=["<b>", "$a_$", "_c"]), y)
+    assert "&lt;b&gt;" in path._repr_html_()
+    ax = path.plot()
+    ax.figure.canvas.draw()
+    assert len(ax.get_legend().texts) == 3

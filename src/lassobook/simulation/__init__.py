@@ -1,0 +1,5 @@
+"""Designs, error laws, metrics, and the replicate runner with its cache."""
+
+from .runner import simulate
+
+__all__ = ["simulate"]

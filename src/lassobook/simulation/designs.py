@@ -1,0 +1,57 @@
+"""Random designs and error laws."""
+
+import numpy as np
+
+from ..inference.checks import check_choice
+from ..solvers.compiling import Array
+
+KINDS = ("orthogonal", "independent", "equal", "ar1", "block")
+
+
+def unit_norm(X: Array) -> Array:
+    """Scale each column to Euclidean norm 1."""
+    return X / np.sqrt(np.einsum("ij,ij->j", X, X))
+
+
+def gaussian(
+    rng: np.random.Generator, n: int, p: int, kind: str = "independent", rho: float = 0.0,
+    block: int | None = None,
+) -> Array:  # fmt: skip
+    """An (n, p) design with N(0, 1) entries and independent rows.
+
+    `kind` is "independent"; "equal" (all correlations rho); "ar1" (rho to the power of the
+    distance); "block" (rho within blocks of `block` columns, by default two halves); or
+    "orthogonal" (exactly orthogonal columns of mean square 1).
+    """
+    check_choice(kind, "kind", KINDS)
+    X = rng.standard_normal((n, p))
+    if kind == "orthogonal":
+        if p > n:
+            raise ValueError(f"An orthogonal design needs p <= n, not p={p} and n={n}.")
+        return np.linalg.qr(X)[0] * np.sqrt(n)
+    if kind == "ar1":
+        for j in range(1, p):
+            X[:, j] = rho * X[:, j - 1] + np.sqrt(1 - rho**2) * X[:, j]
+    elif kind != "independent":
+        group = np.arange(p) // (p if kind == "equal" else block or -(-p // 2))
+        X = np.sqrt(1 - rho) * X + np.sqrt(rho) * rng.standard_normal((n, group[-1] + 1))[:, group]
+    return X
+
+
+def fan_song(rng: np.random.Generator, n: int, p: int, s: int, decoys: int = 50) -> Array:
+    """Fan and Song's design: the last `decoys` columns lean on the first s."""
+    X = rng.standard_normal((n, p))
+    shared = X[:, :s] @ (-1.0) ** np.arange(s) / 5
+    X[:, p - decoys :] = shared[:, None] + np.sqrt(25 - s) / 5 * X[:, p - decoys :]
+    return X
+
+
+def error_scales(rng: np.random.Generator, n: int) -> Array:
+    """Liu and Yu's standard deviations, uniform on [1, 3], rescaled to a mean variance of 1."""
+    scales = rng.uniform(1, 3, n)
+    return scales / np.sqrt(np.mean(scales**2))
+
+
+def skewed_errors(rng: np.random.Generator, scales: Array) -> Array:
+    """Centred chi-square errors on one degree of freedom, with the given standard deviations."""
+    return scales * (rng.standard_normal(len(scales)) ** 2 - 1) / np.sqrt(2)

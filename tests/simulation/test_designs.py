@@ -78,7 +78,7 @@ def test_rediscovery_averages_over_ties(ranks):
 def test_summaries_match_closed_forms():
     sample = np.random.default_rng(0).exponential(size=40)
     close(metrics.ks_distance(sample, stats.expon.cdf), stats.kstest(sample, "expon").statistic)
-    close(metrics.jackknife(np.mean, sample), [sample.mean(), stats.sem(sample)])
+    close(metrics.jackknife(metrics.leave_out(np.mean, sample)), [sample.mean(), stats.sem(sample)])
 
 
 def test_data_match_their_checksums():

@@ -22,6 +22,7 @@ from .runner import Results, simulate, workers
 DESIGNS = ("fMRI", "Housing")
 METHODS = ("Lasso", "LassoOLS", "De-biased")
 ERRORS = ("skewed", "Gaussian")
+SNRS = (0.5, 1, 2, 5)
 LEVELS = (0.90, 0.95, 0.99)
 
 
@@ -150,7 +151,7 @@ def replicate(
 
 
 def study(
-    worlds: dict[str, World], snrs: list[float], replicates: int, resamples: int, seed: int
+    worlds: dict[str, World], replicates: int, resamples: int, seed: int
 ) -> dict[tuple[str, float, str], Results]:
     """The whole grid, by (design, SNR, errors). Arrays are (replicates, methods, ...).
 
@@ -159,12 +160,22 @@ def study(
     """
     grid = {}
     with lock(replicates, resamples, seed):  # one chapter runs it, on all cores; the others wait
-        for name, snr, errors in product(worlds, snrs, ERRORS):
+        for name, snr, errors in product(worlds, SNRS, ERRORS):
             setting = {"world": worlds[name], "snr": snr, "errors": errors, "resamples": resamples}
             grid[name, snr, errors] = simulate(
                 replicate, replicates, seed, label(name, snr, errors), **setting
             )
     return grid
+
+
+def provenance(recordings: str | None) -> str:
+    """What a verdict in Part II rests on."""
+    fmri = (
+        "the reader's recordings"
+        if recordings
+        else "Gabor features of photographs with a simulated voxel"
+    )
+    return f"stand-in designs ({fmri}; our own design from the Ames table), simulated responses"
 
 
 def label(name: str, snr: float, errors: str = "skewed") -> str:

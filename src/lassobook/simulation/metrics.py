@@ -13,13 +13,20 @@ def mean_and_error(values: Array) -> tuple[Array, Array]:
     return values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
 
 
-def jackknife(
-    statistic: Callable[[Array], Array], values: Array, groups: int = 50
-) -> tuple[Array, Array]:
-    """Any smooth statistic of the replicates, and its standard error from leaving out groups."""
+def leave_out(statistic: Callable[[Array], Array], values: Array, groups: int = 50) -> Array:
+    """A smooth statistic of all the replicates, then of those left by dropping each group in turn.
+
+    Do any arithmetic on the stack, and pass the result to `jackknife`.
+    """
     parts = np.array_split(np.arange(len(values)), min(groups, len(values)))
-    others = np.array([statistic(np.delete(values, part, axis=0)) for part in parts])
-    return statistic(values), others.std(axis=0) * np.sqrt(len(parts) - 1)
+    return np.array(
+        [statistic(values), *(statistic(np.delete(values, part, axis=0)) for part in parts)]
+    )
+
+
+def jackknife(stack: Array) -> tuple[Array, Array]:
+    """The estimate and its standard error, from a stack that `leave_out` made."""
+    return stack[0], stack[1:].std(axis=0) * np.sqrt(len(stack) - 2)
 
 
 def ks_distance(sample: Array, cdf: Callable[[Array], Array]) -> float:

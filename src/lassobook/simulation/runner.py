@@ -31,6 +31,20 @@ def workers() -> int:
     return int(os.environ.get("LASSOBOOK_JOBS") or cpu_count())
 
 
+def check_scheduler(address: str) -> None:
+    """Fail early, and plainly, if a Dask cluster cannot be used."""
+    try:
+        from distributed import Client
+
+        Client(address, timeout=10).close()
+    except ImportError:
+        raise OSError(
+            'A scheduler needs Dask: install the extra, as in pip install ".[cluster]".'
+        ) from None
+    except (OSError, ValueError) as error:
+        raise OSError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
 def simulate(
     replicate: Callable[..., Mapping[str, Any]],
     count: int,

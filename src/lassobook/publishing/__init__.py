@@ -1,0 +1,1 @@
+"""Claims, figures, the book's build and the report."""

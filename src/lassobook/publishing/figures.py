@@ -1,0 +1,146 @@
+"""The book's one figure style, and drawing helpers that keep the numbers they draw."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import special
+
+from ..simulation.metrics import mean_and_error
+from ..solvers.compiling import Array
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK = PALETTE = (
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333",
+)  # fmt: skip
+METHODS = {
+    "De-biased": (BLUE, "s"), "LassoOLS": (RED, "^"), "Lasso": (GREEN, "o"),
+    "Partial ridge": (PURPLE, "D"), "SCAD": (ORANGE, "v"), "MCP": (SKY, "P"),
+}  # fmt: skip
+MARKERS = "os^DvPX"
+_drawn: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()
+
+
+def use_style() -> None:
+    """Set Matplotlib's defaults for this process."""
+    plt.style.use({
+        "axes.prop_cycle": mpl.cycler(color=PALETTE), "axes.spines.top": False,
+        "axes.spines.right": False, "axes.titlesize": 9.5, "font.size": 9, "figure.labelsize": 9.5,
+        "legend.frameon": False, "lines.linewidth": 1.3, "lines.markersize": 3.5,
+        "figure.constrained_layout.use": True, "svg.hashsalt": "lassobook", "pdf.fonttype": 42,
+    })  # fmt: skip
+
+
+def panels(
+    rows: int = 1, columns: int = 1, height: float = 2.4, **sharing: Any
+) -> tuple[Figure, Any]:
+    """A figure of the page's width, with `height` inches for each row of panels."""
+    return plt.subplots(rows, columns, figsize=(7.2, 0.45 + rows * height), **sharing)
+
+
+def finish(figure: Figure, x: str = "", y: str = "", columns: int = 4) -> None:
+    """Add axis labels that all panels share, and one legend above them."""
+    entries = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+    if x:
+        figure.supxlabel(x)
+    if y:
+        figure.supylabel(y)
+
+
+def _keep(ax: Axes, label: str, style: dict[str, Any], **columns: Any) -> dict[str, Any]:
+    """Record a series, and give it its method's colour or the panel's next one.
+
+    A label that starts with an underscore stays out of the legend.
+    """
+    series = _drawn.setdefault(ax, [])
+    colour, marker = METHODS.get(label, (PALETTE[len(series) % 7], MARKERS[len(series) % 7]))
+    series.append(
+        pd.DataFrame(
+            {"series": label.lstrip("_"), **{k: np.asarray(v) for k, v in columns.items()}}
+        )
+    )
+    return {"color": colour, "marker": marker, "label": label, **style}
+
+
+def curve(ax: Axes, x: Any, y: Any, stderr: Any = None, label: str = "", **style: Any) -> None:
+    """Points joined by a line, with bars of two standard errors."""
+    style = _keep(ax, label, style, x=x, y=y, **({} if stderr is None else {"stderr": stderr}))
+    ax.errorbar(x, y, None if stderr is None else 2 * np.asarray(stderr), elinewidth=0.8, **style)
+
+
+def means(
+    ax: Axes, x: Any, samples: Sequence[Array] | Array, label: str = "", **style: Any
+) -> None:
+    """A curve through the mean of one sample of replicates at each x."""
+    y, stderr = np.transpose([mean_and_error(sample) for sample in samples])
+    curve(ax, x, y, stderr, label, **style)
+
+
+def scatter(ax: Axes, x: Any, y: Any, label: str = "", **style: Any) -> None:
+    """A cloud of points; rasterised if it is large."""
+    style = {
+        "markersize": 2.5,
+        "markeredgewidth": 0,
+        "alpha": 0.8,
+        **_keep(ax, label, style, x=x, y=y),
+    }
+    ax.plot(x, y, linestyle="", rasterized=len(x) > 600, **style)
+
+
+def guide(ax: Axes, y: float, label: str | None = None) -> None:
+    """A dotted reference level."""
+    ax.axhline(y, color="0.4", linestyle=":", linewidth=1, label=label)
+
+
+def ticks(ax: Axes, values: Sequence[float]) -> None:
+    """Label just these values on a logarithmic x axis."""
+    ax.set_xticks(values, [f"{value:g}" for value in values])
+    ax.set_xticks([], minor=True)
+
+
+def exponential_quantiles(ax: Axes, count: int, mean: float = 1.0, band: float = 1.0) -> Array:
+    """The x values of a Q-Q plot. Draws the line of slope `band` and its pointwise 95% band."""
+    k = np.arange(1, count + 1)
+    x = -mean * np.log1p(-(k - 0.5) / count)
+    low, high = (
+        -mean * band * np.log1p(-special.betaincinv(k, count + 1 - k, q)) for q in (0.025, 0.975)
+    )
+    ax.fill_between(x, low, high, color="0.88", linewidth=0)
+    ax.plot(x[[0, -1]], band * x[[0, -1]], color="0.4", linewidth=0.8)
+    return x
+
+
+def numbers(figure: Figure) -> pd.DataFrame:
+    """All that the helpers drew: panel (from 1, by rows), title, series, x, y and any stderr."""
+    parts = [
+        series.assign(panel=k, title=" ".join(ax.get_title().split()))
+        for k, ax in enumerate(figure.axes, 1)
+        for series in _drawn.get(ax, [])
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    return table[["panel", "title", *table.columns.drop(["panel", "title"])]]
+
+
+def export(figure: Figure, stem: Path, title: str, citation: str) -> None:
+    """Write SVG, PDF and PNG files that carry their citation, and no date."""
+    figure.savefig(f"{stem}.png", dpi=200, metadata={"Title": title, "Description": citation})
+    figure.set_layout_engine("none")  # the layout is now known
+    figure.savefig(
+        f"{stem}.svg", dpi=200, metadata={"Title": title, "Description": citation, "Date": None}
+    )
+    figure.savefig(
+        f"{stem}.pdf", dpi=200, metadata={"Title": title, "Subject": citation, "CreationDate": None}
+    )

@@ -15,7 +15,7 @@ from .design import Columns
 from .fitting import fit_lasso
 
 SAMPLED_NODES = 24
-VARIANCE_GROWTH = 1.4  # Zhang and Zhang's 1.25 under-covers when neighbours correlate at 0.9
+VARIANCE_GROWTH = 1.6  # Zhang and Zhang's 1.25 under-covers when neighbours correlate at 0.9
 
 
 @dataclass

@@ -200,20 +200,18 @@ class LassoPartialRidge(Lasso):
     ) -> Array:
         key = checks.check_number(self.ridge, "ridge"), self.standardize
         ridge = key[0] * (np.ones(columns.p) if self.standardize else columns.scale**-2)
+        if not rows:
+            root_n = np.sqrt(columns.n)
+            solver = columns.latest("ridge", key, lambda: PartialRidge(columns.matrix / root_n, ridge))
+            return solver.fit(Y / root_n, lassos != 0)
         coefs = np.empty_like(lassos)
-        for b, (y, lasso) in enumerate(zip(Y, lassos, strict=True)):
-            if rows:
-                kept = np.flatnonzero(rows.weights[b])
-                root = np.sqrt(rows.weights[b, kept])
-                matrix = (columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * root
-                matrix[rows.constant[b]] = 0
-                solver = PartialRidge(matrix, ridge * rows.spreads[b] ** (2 * self.standardize))
-            else:
-                kept, root = np.arange(columns.n), columns.n**-0.5
-                solver = columns.latest(
-                    "ridge", key, lambda: PartialRidge(columns.matrix / columns.n**0.5, ridge)
-                )
-            coefs[b] = solver.fit(y[kept] * root, np.flatnonzero(lasso))
+        for b, weights in enumerate(rows.weights):
+            kept = np.flatnonzero(weights)
+            root = np.sqrt(weights[kept])
+            matrix = (columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * root
+            matrix[rows.constant[b]] = 0
+            solver = PartialRidge(matrix, ridge * rows.spreads[b] ** (2 * self.standardize))
+            coefs[b] = solver.fit(Y[b, None, kept] * root, lassos[b, None] != 0)
         return coefs
 
 
@@ -226,7 +224,7 @@ class DebiasedLasso(Lasso):
         The penalty of the initial lasso.
     nodewise_alpha : positive number or "auto"
         The penalty of each column's regression on the others. "auto" cross-validates it on a
-        sample of columns, then lowers it until the estimates' mean variance has grown by 40%
+        sample of columns, then lowers it until the estimates' mean variance has grown by 60%
         (or to an eighth, if that comes first); it always refers to standardised columns.
     robust : bool
         Use standard errors that allow for unequal error variances.

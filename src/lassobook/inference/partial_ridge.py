@@ -29,18 +29,18 @@ class PartialRidge:
             self.gram + np.eye(len(self.gram)), lower=True, check_finite=False
         )
 
-    def fit(self, y: Array, support: Array) -> Array:
-        """The coefficients for y / sqrt(n) and the indices in `support`."""
-        given = np.vstack([self.matrix[support], y]).T
+    def fit(self, Y: Array, supports: Array) -> Array:
+        """(B, p) coefficients, for responses Y / sqrt(n) and a (B, p) mask of their supports."""
+        used = np.flatnonzero(supports.any(axis=0))
         if self.wide:
-            solved = linalg.cho_solve((self.factor, True), given, check_finite=False)
-            on_support = self.matrix[support] @ solved
+            given = np.vstack([self.matrix[used], Y])
         else:
-            given = np.column_stack([self.gram[:, support], self.matrix @ y])
-            solved = linalg.cho_solve((self.factor, True), given, check_finite=False)
-            on_support = solved[support]
-        free = np.linalg.solve(on_support[:, :-1], on_support[:, -1])
-        rest = solved[:, -1] - solved[:, :-1] @ free
-        coef = self.matrix @ rest if self.wide else rest
-        coef[support] = free
-        return coef / self.root
+            given = np.vstack([self.gram[used], Y @ self.matrix.T])
+        solved = linalg.cho_solve((self.factor, True), given.T, check_finite=False).T
+        rests, free = solved[len(used) :].copy(), np.zeros(supports.shape)
+        for b, support in enumerate(supports):
+            both = np.vstack([solved[np.flatnonzero(support[used])], rests[b]])
+            system = self.matrix[support] @ both.T if self.wide else both[:, support].T
+            free[b, support] = np.linalg.solve(system[:, :-1], system[:, -1])
+            rests[b] -= free[b, support] @ both[:-1]
+        return np.where(supports, free, rests @ self.matrix.T if self.wide else rests) / self.root

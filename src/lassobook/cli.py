@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,8 @@ def _plain_errors() -> Iterator[None]:
 @click.version_option(__version__)
 def main() -> None:
     """Rerun two papers on inference with the lasso, or their methods on your own table."""
+    # JupyterLab brings this optional URI checker, which adds over a second to importing nbformat.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @main.command()
@@ -92,7 +95,7 @@ def build(
 @main.command("record-seed")
 @click.argument("site", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def record_seed(site: Path) -> None:
-    """Keep the verdicts of SITE, a build with another seed. Later builds mark any that differ as fragile."""
+    """Keep the verdicts of SITE, a build with another seed, to mark the fragile ones."""
     with _plain_errors():
         provenance, claims = (
             json.loads((site / f"{name}.json").read_text()) for name in ("provenance", "claims")
@@ -110,3 +113,44 @@ def record_seed(site: Path) -> None:
             str(provenance["seed"]): {claim["id"]: claim["verdict"] for claim in claims}
         }
         file.write_text(json.dumps(seeds, indent=1) + "\n")
+
+
+@main.command()
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option("--response", required=True, metavar="COLUMN", help="The numeric column to explain.")
+@click.option("--output", type=click.Path(path_type=Path), help="[default: TABLE's name + -report]")
+@click.option(
+    "--exclude", multiple=True, metavar="COLUMNS", help="Leave out; repeat, or use commas."
+)
+@click.option(
+    "--categorical", multiple=True, metavar="COLUMNS", help="Encode as dummies, even if numeric."
+)
+@click.option("--drop-missing", is_flag=True, help="Drop the rows that lack a number.")
+@click.option("--level", type=float, default=0.95, show_default=True, help="Of the intervals.")
+@click.option("--resamples", type=int, default=999, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+def report(
+    table: Path,
+    output: Path | None,
+    exclude: tuple[str, ...],
+    categorical: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Analyse a CSV, TSV, Excel or Parquet TABLE: report.html, results.csv and report.ipynb."""
+    from .publishing.report import write
+
+    for wrong, message in (
+        (not table.is_file(), f"There is no file {table}."),
+        (not 0 < options["level"] < 1, "--level must be between 0 and 1, such as 0.95."),
+        (options["seed"] < 0, "--seed must not be negative."),
+        (
+            round((options["resamples"] + 1) * (1 - options["level"]), 9) < 2,
+            "--resamples is too small for this --level; it needs 2 / (1 - level).",
+        ),
+    ):
+        if wrong:
+            raise click.ClickException(message)
+    target = output or Path(f"{table.stem}-report")
+    with _plain_errors():
+        write(table, target, exclude=list(exclude), categorical=list(categorical), **options)
+    click.echo(f"The report is at {target / 'report.html'}")

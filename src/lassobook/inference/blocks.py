@@ -1,14 +1,13 @@
 """Run work in fixed blocks on one BLAS thread, so that results do not depend on n_jobs."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
-from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 _controller = cache(ThreadpoolController)
 
@@ -19,26 +18,36 @@ def one_blas_thread() -> AbstractContextManager[Any]:
 
 
 def block_size(n: int, p: int) -> int:
-    """Enough problems for efficient matrix products, in arrays of at most about 16 MB."""
-    return max(4, min(128, 2_000_000 // max(n, p)))
+    """Enough problems for efficient matrix products, in arrays of at most about 25 MB."""
+    return max(4, min(128, 3_200_000 // max(n, p)))
+
+
+def in_threads(
+    work: Callable[..., Any], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None
+) -> Iterator[Any]:
+    """Yield work(*task) for each task, in order."""
+    if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None, a positive number or -1 for all, not {n_jobs!r}.")
+    if n_jobs in (None, 1) or len(tasks) < 2:
+        yield from (work(*task) for task in tasks)
+        return
+    from joblib import effective_n_jobs
+
+    pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
+    try:
+        yield from pool.map(lambda task: work(*task), tasks)
+    finally:  # after Ctrl-C, start nothing more and wait for nothing
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_blocks(
     work: Callable[[slice], None], total: int, size: int, n_jobs: int | None, label: str | None
 ) -> None:
-    """Call `work` on each block of range(total), in threads. With a label, long runs show a bar."""
-    if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be None, a positive number or -1 for all, not {n_jobs!r}.")
+    """Call `work` on each block of range(total). With a label, long runs show a bar."""
+    from tqdm import tqdm
 
-    def run(block: slice) -> int:
-        work(block)
-        return block.stop - block.start
-
-    blocks = [slice(first, min(first + size, total)) for first in range(0, total, size)]
-    with (
-        one_blas_thread(),
-        tqdm(total=total, desc=label, delay=3, leave=False, disable=not label) as bar,
-    ):
-        pool = Parallel(n_jobs or 1, backend="threading", return_as="generator", batch_size=1)
-        for done in pool(map(delayed(run), blocks)):
-            bar.update(done)
+    blocks = [(slice(first, min(first + size, total)),) for first in range(0, total, size)]
+    silent: dict[str, Any] = {} if label else {"disable": True}  # else TQDM_DISABLE decides
+    with one_blas_thread(), tqdm(total=total, desc=label, delay=3, leave=False, **silent) as bar:
+        for _ in in_threads(work, blocks, n_jobs):
+            bar.update(min(size, total - bar.n))

@@ -154,10 +154,8 @@ def bootstrap(
     total = checks.check_count(n_resamples if draws is None else len(draws), "n_resamples", 2)
     checks.check_size(total * shape[-1], "The resampled estimates", "lower n_resamples")
     estimator = clone(estimator)
-    if isinstance(estimator, DebiasedLasso) and estimator.n_jobs is None:
-        estimator.n_jobs = n_jobs
     with one_blas_thread():
-        fit = estimator._fit(X, y, resamples=total)
+        fit = estimator._fit(X, y, total, n_jobs)
         if not fit.scores:
             warn_unidentified(fit.columns)
         resampler = Resampler(estimator, fit, resampling)

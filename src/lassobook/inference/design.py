@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..solvers.columns import column_sums
+from ..solvers.columns import column_sums, standardise
 from ..solvers.compiling import Array
 from ..solvers.gram import residuals
+from .blocks import in_threads
 from .checks import as_numbers, check_finite, check_flags, check_matrix
 
 T = TypeVar("T")
+TILE = 700
 MAX_GRAM_COLUMNS = 5000  # 200 MB; wider problems are solved on working sets
 
 
@@ -61,8 +64,9 @@ class Columns:
     def __init__(self, X: Array, names: Sequence[Any], fit_intercept: bool, fits: float) -> None:
         self.n, self.p = X.shape
         self.names, self.fit_intercept, self.reused = names, fit_intercept, fits == np.inf
-        self.use_gram = self.p <= min(MAX_GRAM_COLUMNS, 48 + 16 * fits)
+        self.use_gram = self.p <= min(MAX_GRAM_COLUMNS, 300 + 16 * fits)
         self.scores: dict[Any, Any] = {}
+        self.n_jobs: int | None = None  # threads for the Gram matrix
         self._memo: dict[str, tuple[Any, Any]] = {}
         mean, scale = _moments(X, fit_intercept)
         self.mean, self.scale = mean, scale
@@ -86,9 +90,7 @@ class Columns:
     def matrix(self) -> Array:
         """The standardised columns as the rows of a (p, n) array."""
         matrix = np.empty((self.p, self.n))
-        for i in range(0, self.n, 256):  # in slabs, so that the transposition stays in cache
-            np.subtract(self._raw[i : i + 256].T, self._shift[:, None], out=matrix[:, i : i + 256])
-        matrix *= self._factor[:, None]
+        standardise(*_contiguous(self._raw), self._shift, self._factor, matrix)
         return matrix
 
     @cached_property
@@ -98,13 +100,22 @@ class Columns:
 
     @cached_property
     def gram(self) -> Array:
-        """X'X / n."""
-        if self._copied:
-            gram = self.matrix @ self.matrix.T
-            gram /= self.n
-            return gram
-        gram = self._raw.T @ self._raw / self.n - self._shift[:, None] * self._shift
-        return gram * (self._factor[:, None] * self._factor)
+        """X'X / n. A large one is made in fixed tiles, which threads can share."""
+        if not self._copied and self.p <= TILE:
+            gram = self._raw.T @ self._raw / self.n - self._shift[:, None] * self._shift
+            return gram * (self._factor[:, None] * self._factor)
+        gram, matrix = np.empty((self.p, self.p)), self.matrix
+
+        def fill(rows: slice, columns: slice) -> None:
+            tile = matrix[rows] @ matrix[columns].T
+            tile /= self.n
+            gram[rows, columns], gram[columns, rows] = tile, tile.T
+
+        count = -(-self.p // TILE)
+        bands = [slice(self.p * k // count, self.p * (k + 1) // count) for k in range(count)]
+        tiles = [*combinations(bands, 2), *zip(bands, bands, strict=True)]
+        list(in_threads(fill, tiles, self.n_jobs))
+        return gram
 
     def latest(self, what: str, key: Any, compute: Callable[[], T]) -> T:
         """Compute something, unless the last thing of its kind had the same key."""
@@ -174,12 +185,17 @@ class Columns:
         return self.constant | (np.bincount(self.original, minlength=self.p)[self.original] > 1)
 
 
+def _contiguous(X: Array) -> tuple[Array, bool]:
+    """X, or its transpose if that saves a copy; read-only, so that one compiled kernel serves."""
+    view = np.ascontiguousarray(X.T if X.flags.f_contiguous else X).view()
+    view.flags.writeable = False
+    return view, X.flags.f_contiguous
+
+
 def _moments(X: Array, centre: bool) -> tuple[Array, Array]:
     """Each column's mean, or 0, and its root mean square about that."""
     shift = X[0].copy() if centre else np.zeros(X.shape[1])
-    by_column = X.flags.f_contiguous
-    view = np.ascontiguousarray(X.T if by_column else X).view()
-    view.flags.writeable = False  # one compiled version serves both kinds of array
+    view, by_column = _contiguous(X)
     total, squares = column_sums(view, shift, by_column)
     with np.errstate(all="ignore"):
         offset = total * (centre / len(X))

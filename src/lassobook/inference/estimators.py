@@ -88,17 +88,24 @@ class Lasso(RegressorMixin, BaseEstimator):
         return values @ self.coef_ + self.intercept_
 
     def _match_columns(self, X: Any, reset: bool) -> None:
+        if (
+            reset and type(X) is np.ndarray
+        ):  # scikit-learn's check would take longer than a small fit
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            return
         if isinstance(X, Design) and not isinstance(X.names, range):
             import pandas as pd
 
             X = pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.names)
         validate_data(self, X, reset=reset, skip_check_array=True)
 
-    def _fit(self, X: Any, y: Any, resamples: int = 0) -> Fit:
+    def _fit(self, X: Any, y: Any, resamples: int = 0, n_jobs: int | None = None) -> Fit:
         tuned = isinstance(self.alpha, str)
         if tuned:
             checks.check_choice(self.alpha, "alpha", ("cv", "cv-1se"))
         columns = columns_of(X, self.fit_intercept, self._expected_fits() + resamples)
+        columns.n_jobs = n_jobs
         response, mean, scale = checks.check_response(y, X, columns.n, self.fit_intercept)
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
@@ -201,17 +208,25 @@ class LassoPartialRidge(Lasso):
         key = checks.check_number(self.ridge, "ridge"), self.standardize
         ridge = key[0] * (np.ones(columns.p) if self.standardize else columns.scale**-2)
         if not rows:
-            root_n = np.sqrt(columns.n)
-            solver = columns.latest("ridge", key, lambda: PartialRidge(columns.matrix / root_n, ridge))
-            return solver.fit(Y / root_n, lassos != 0)
+            wide = columns.p > 1.2 * columns.n
+            if wide:
+                solver = columns.latest(
+                    "ridge", key, lambda: PartialRidge(columns.n * ridge, columns.matrix, wide)
+                )
+            else:
+                solver = columns.latest(
+                    "ridge", key, lambda: PartialRidge(ridge, columns.gram, wide)
+                )
+            return solver.fit(Y if wide else columns.correlate(Y), lassos != 0)
         coefs = np.empty_like(lassos)
         for b, weights in enumerate(rows.weights):
             kept = np.flatnonzero(weights)
-            root = np.sqrt(weights[kept])
+            root, wide = np.sqrt(weights[kept]), columns.p > len(kept)
             matrix = (columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * root
             matrix[rows.constant[b]] = 0
-            solver = PartialRidge(matrix, ridge * rows.spreads[b] ** (2 * self.standardize))
-            coefs[b] = solver.fit(Y[b, None, kept] * root, lassos[b, None] != 0)
+            y, scaled = Y[b, kept][None] * root, ridge * rows.spreads[b] ** (2 * self.standardize)
+            solver = PartialRidge(scaled, matrix if wide else matrix @ matrix.T, wide)
+            coefs[b] = solver.fit(y if wide else y @ matrix.T, lassos[b, None] != 0)
         return coefs
 
 
@@ -266,7 +281,9 @@ class DebiasedLasso(Lasso):
         else:
             alpha = checks.check_number(self.nodewise_alpha, "nodewise_alpha")
         seed = checks.check_seed(self.random_state)
-        return debiasing.nodewise_scores(columns, alpha, self.standardize, seed, self.n_jobs)
+        return debiasing.nodewise_scores(
+            columns, alpha, self.standardize, seed, self.n_jobs or columns.n_jobs
+        )
 
     def _finish(self, fit: Fit) -> None:
         checks.check_flags(robust=self.robust)

@@ -139,7 +139,7 @@ class Homotopy:
         )
         length = min(columns.n, columns.p, steps if steps > 0 else columns.n)
         checks.check_size(2.0 * length * columns.p, "The path", "lower max_steps")
-        size = 48 + 4 * length
+        size = 32 + 3 * length
         while True:
             if size > columns.p / 2:
                 self.used, gram = np.arange(columns.p), columns.gram
@@ -163,12 +163,11 @@ class Homotopy:
             if len(gram) == columns.p or first == 0:
                 break
             ratios = self._ratios(columns, taken, factors)
-            ratios[self.used] = 0
             objections = int(np.count_nonzero(ratios > 1 + 1e-10))
             if not objections:
                 break
             ratios[self.used] = np.inf
-            size += min(size // 2 + 2 * objections, size)
+            size += min(size // 4 + 2 * objections, size)
 
     def first_drop(self) -> int:
         """The first knot at which a column leaves, or the number of knots."""
@@ -183,12 +182,18 @@ class Homotopy:
         ):  # the spacing test looks past the first drop
             beyond = self.coefs[k] + (self.alphas[k] - self.entries[k]) * self.directions[k]
             alphas, coefs = np.append(alphas, self.entries[k]), np.vstack([coefs, beyond])
-        alphas, ratios = np.maximum(alphas, 1e-10 * self.alphas[0]), np.zeros(columns.p)
-        for i in range(0, len(alphas), 64):
-            gradients = columns.correlate(self.y - coefs[i : i + 64] @ taken)
+        alphas = np.maximum(alphas, 1e-10 * self.alphas[0])
+        ratios, last = np.zeros(columns.p), len(self.alphas) - 2
+        # A short path's last knot objects most often, and is quick to check alone.
+        early = [slice(last, last + 1)] if self.status == kernels.TRUNCATED else []
+        for part in early + [slice(i, i + 64) for i in range(0, len(alphas), 64)]:
+            gradients = columns.correlate(self.y - coefs[part] @ taken)
             ratios = np.maximum(
-                ratios, worst_ratios(gradients[None], alphas[i : i + 64], factors[None])[0]
+                ratios, worst_ratios(gradients[None], alphas[part], factors[None])[0]
             )
+            ratios[self.used] = 0
+            if part in early and ratios.max() > 1 + 1e-10:
+                break
         return ratios
 
     def result(self) -> SolutionPath:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from .. import __version__, sources
 from ..simulation import cache
 from . import notebooks, output, reference
 from .notebooks import BuildError
+from .parameters import defaults
 from .staging import Stage
 
 TEX_PACKAGES = "latexmk texlive-xetex texlive-latex-extra fonts-freefont-otf"
@@ -52,15 +53,17 @@ class Build:
         self.executions = cache.folder() / "executions" / key
 
     def run(self, named: tuple[str, ...] = (), pdf: bool = False) -> None:
-        """Execute the named chapters (all, if none is named) and any that never ran; then publish."""
+        """Execute the named chapters (by default all) and any that never ran; then publish."""
         named = tuple(Path(name).stem for name in named)
         if unknown := set(named) - set(self.pages):
             raise BuildError(
-                f"There is no chapter {', '.join(sorted(unknown))}. The chapters are: {', '.join(self.chapters)}."
+                f"There is no chapter {', '.join(sorted(unknown))}. The chapters are: "
+                f"{', '.join(self.chapters)}."
             )
         if pdf and not (shutil.which("xelatex") and shutil.which("latexmk")):
             raise BuildError(
-                f"The PDF needs XeLaTeX and latexmk. On Debian or Ubuntu: apt-get install {TEX_PACKAGES}"
+                "The PDF needs XeLaTeX and latexmk. On Debian or Ubuntu: apt-get install "
+                f"{TEX_PACKAGES}"
             )
         output.check(
             self.target, ["lassobook.pdf"] if pdf else [f"{name}.html" for name in self.pages]
@@ -90,7 +93,7 @@ class Build:
 
     def _parameters(self, chapters: list[str]) -> dict[str, dict[str, Any]]:
         """Give each parameter to the chapters that have it. One that none has is an error."""
-        known = {name: notebooks.defaults(notebooks.read(self._source(name))) for name in chapters}
+        known = {name: defaults(self._source(name)) for name in chapters}
         for key in self.parameters:
             if not any(key in names for names in known.values()):
                 raise BuildError(
@@ -102,7 +105,7 @@ class Build:
         }
 
     def _execute_all(self, work: dict[str, dict[str, Any]]) -> None:
-        """Run `jobs` chapters at a time, so that one's start-up and plotting fill another's gaps."""
+        """Run two chapters at a time, so that one's start-up and plots fill the other's gaps."""
         running: list[subprocess.Popen[str]] = []
         with tqdm(
             total=len(work),
@@ -117,10 +120,10 @@ class Build:
                     bar.update()
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
-                while any(future.running() for future in futures):
+                while unfinished := [future for future in futures if future.running()]:
                     for process in running:
-                        process.kill()
-                    time.sleep(0.05)
+                        process.terminate()  # papermill then stops its kernel and the workers
+                    wait(unfinished, timeout=5)
 
     def _execute(
         self, name: str, parameters: dict[str, Any], bar: Any, running: list[subprocess.Popen[str]]
@@ -170,11 +173,18 @@ class Build:
             for name in self.chapters
         }
         return {
-            "version": __version__, "commit": sources.commit(), "profile": self.profile,
-            "seed": self.seed, "packages": reference.package_versions(), "machine": reference.machine(),
+            "version": __version__,
+            "commit": sources.commit(),
+            "profile": self.profile,
+            "seed": self.seed,
+            "packages": reference.package_versions(),
+            "machine": reference.machine(),
             "seconds": {name: run["seconds"] for name, run in runs.items()},
-            "chapters": {name: {"commit": run["commit"], "parameters": run["parameters"]} for name, run in runs.items()},
-        }  # fmt: skip
+            "chapters": {
+                name: {"commit": run["commit"], "parameters": run["parameters"]}
+                for name, run in runs.items()
+            },
+        }
 
     def _render(self, scratch: Path, pdf: bool) -> Path:
         """Run Jupyter Book with warnings as errors, and return the folder to publish."""
@@ -182,9 +192,7 @@ class Build:
         for name in ("_config.yml", "_toc.yml"):
             shutil.copy(self.root / name, source)
         command = [
-            sys.executable,
-            "-c",
-            "from jupyter_book.cli.main import main; main()",
+            *notebooks.python("jupyter_book.cli.main", "main"),
             "build",
             str(source),
         ]

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from .. import __version__, sources
 from ..inference.checks import check_choice
-from . import citation, claims, figures, markup, notebooks
+from . import citation, claims, figures, markup, parameters
 
 
 class Chapter:
@@ -31,7 +31,7 @@ class Chapter:
         check_choice(namespace["profile"], "profile", ("paper", "quick"))
         self.name, self.namespace, self.quick = name, namespace, namespace["profile"] == "quick"
         source = sources.root() / "book" / f"{name}.py"
-        defaults = notebooks.defaults(notebooks.read(source)) if source.exists() else {}
+        defaults = parameters.defaults(source) if source.exists() else {}
         self.changed = {
             k: namespace[k]
             for k, v in defaults.items()

@@ -26,7 +26,8 @@ def title(record: dict[str, Any]) -> str:
 def text(record: dict[str, Any], url: str | None) -> str:
     """A reference in one line."""
     year = record["stamp"]["year"]
-    return f"{AUTHOR} ({year}). {title(record)}. In: {BOOK}. {_details(record)}. {_address(record, url)}".strip()
+    lead = f"{AUTHOR} ({year}). {title(record)}. In: {BOOK}."
+    return f"{lead} {_details(record)}. {_address(record, url)}".strip()
 
 
 def bibtex(record: dict[str, Any], url: str | None) -> str:

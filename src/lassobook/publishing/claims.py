@@ -14,8 +14,14 @@ from ..solvers.compiling import Array
 
 KS_LIMIT = 0.061  # the 5% point of the KS distance for Fan and Ke's 500 draws
 SCORED = ("reproduced", "partly", "not reproduced", "inconclusive")
-CLOSE_IN_LAW = f"A law is close if the KS distance is at most {KS_LIMIT}, the 5% point for the paper's 500 draws."
-ORDERING = "An ordering holds if the paired difference exceeds three standard errors, and fails if it is that far the other way."
+CLOSE_IN_LAW = (
+    f"A law is close if the KS distance is at most {KS_LIMIT}, the 5% point for the paper's "
+    "500 draws."
+)
+ORDERING = (
+    "An ordering holds if the paired difference exceeds three standard errors, and fails if "
+    "it is that far the other way."
+)
 AGREEMENT = (
     "Printed numbers agree with ours if they differ by no more than rounding plus the two "
     "studies' combined Monte Carlo error, simultaneously at the 1% level."
@@ -24,7 +30,7 @@ AGREEMENT = (
 
 @dataclass(frozen=True)
 class Value:
-    """A number in a claim, and its `outcome`: "holds", "fails", "unclear", or None if not judged."""
+    """A number in a claim. Its `outcome` is "holds", "fails", "unclear", or None if unjudged."""
 
     name: str
     estimate: float

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 from scipy import special
 
 from ..simulation.metrics import mean_and_error
@@ -31,7 +32,7 @@ _drawn: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()
 def use_style() -> None:
     """Set Matplotlib's defaults for this process."""
     plt.style.use({
-        "axes.prop_cycle": mpl.cycler(color=PALETTE), "axes.spines.top": False,
+        "axes.prop_cycle": cycler(color=PALETTE), "axes.spines.top": False,
         "axes.spines.right": False, "axes.titlesize": 9.5, "font.size": 9, "figure.labelsize": 9.5,
         "legend.frameon": False, "lines.linewidth": 1.3, "lines.markersize": 3.5,
         "figure.constrained_layout.use": True, "svg.hashsalt": "lassobook", "pdf.fonttype": 42,
@@ -45,15 +46,27 @@ def panels(
     return plt.subplots(rows, columns, figsize=(7.2, 0.45 + rows * height), **sharing)
 
 
-def finish(figure: Figure, x: str = "", y: str = "", columns: int = 4) -> None:
-    """Add axis labels that all panels share, and one legend above them."""
+def finish(figure: Figure, x: str = "", y: str = "", columns: int = 4, dodge: bool = False) -> None:
+    """Add axis labels that all panels share, and one legend above them.
+
+    `dodge` nudges the series of each panel sideways, so that none hides another.
+    """
+    for ax in figure.axes if dodge else ():
+        for k, series in enumerate(ax.containers):
+            shift = ScaledTranslation(
+                (k - (len(ax.containers) - 1) / 2) * 0.05, 0, figure.dpi_scale_trans
+            )
+            for artist in series.get_children():
+                artist.set_transform(ax.transData + shift)
     entries = {
         label: handle
         for ax in figure.axes
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        figure.legend(
+            entries.values(), entries, markerscale=1.4, loc="outside upper center", ncols=columns
+        )
     if x:
         figure.supxlabel(x)
     if y:
@@ -87,6 +100,12 @@ def means(
     """A curve through the mean of one sample of replicates at each x."""
     y, stderr = np.transpose([mean_and_error(sample) for sample in samples])
     curve(ax, x, y, stderr, label, **style)
+
+
+def dot(ax: Axes, name: str, value: float, stderr: float, method: str) -> None:
+    """One row of a dot plot, in its method's colour, with a bar of two standard errors."""
+    style = _keep(ax, method, {}, x=[value], y=[name], stderr=[stderr])
+    ax.errorbar([value], [name], xerr=2 * stderr, elinewidth=0.8, **style)
 
 
 def scatter(ax: Axes, x: Any, y: Any, label: str = "", **style: Any) -> None:

@@ -88,11 +88,18 @@ def claim(record: Record, web: bool) -> str:
     )
     judged = [value["outcome"] for value in record["values"] if value["outcome"]]
     count = f"{judged.count('holds')} of {len(judged)} conditions hold" if judged else "Values"
-    evidence = f"{record['rule']} Data: {record['data']}. Monte Carlo standard errors are in brackets.\n\n{_values(record)}"
+    evidence = (
+        f"{record['rule']} Data: {record['data']}. Monte Carlo standard errors are in "
+        f"brackets.\n\n{_values(record)}"
+    )
     if not web:  # a long table cannot break across pages inside a box
-        return f"({record['id'].lower()})=\n**{record['id']}: {record['verdict']}.** {record['statement']}{fragile}\n\n{evidence}"
+        return (
+            f"({record['id'].lower()})=\n**{record['id']}: {record['verdict']}.** "
+            f"{record['statement']}{fragile}\n\n{evidence}"
+        )
     return (
-        f"::::{{admonition}} {record['id']} {badge(record)}\n:name: {record['id'].lower()}\n:class: claim\n"
+        f"::::{{admonition}} {record['id']} {badge(record)}\n:name: {record['id'].lower()}\n"
+        ":class: claim\n"
         f"{record['statement']}{fragile}\n\n:::{{dropdown}} {count}\n{evidence}\n:::\n::::"
     )
 
@@ -101,7 +108,10 @@ def exhibit(record: Record, url: str | None, web: bool) -> str:
     """A figure or table for the book, with its anchor, downloads and citation."""
     id, kind = record["id"], record["kind"]
     if kind == "figure":
-        body = f":::{{figure}} figures/{id}.*\n:name: {id}\n:alt: {record['alt']}\n:width: 100%\n\n{caption(record)}\n:::"
+        body = (
+            f":::{{figure}} figures/{id}.*\n:name: {id}\n:alt: {record['alt']}\n:width: 100%\n"
+            f"\n{caption(record)}\n:::"
+        )
     else:
         body = f"({id})=\n{caption(record)}\n\n{record['body']}"
     if not web:
@@ -112,7 +122,8 @@ def exhibit(record: Record, url: str | None, web: bool) -> str:
     return (
         f'{body}\n\n<p class="exhibit-links">{" · ".join(links)}</p>\n\n'
         f":::{{dropdown}} Cite this {kind}\n:class-container: cite\n"
-        f"```text\n{citation.text(record, url)}\n```\n```bibtex\n{citation.bibtex(record, url)}```\n:::"
+        f"```text\n{citation.text(record, url)}\n```\n```bibtex\n"
+        f"{citation.bibtex(record, url)}```\n:::"
     )
 
 

@@ -1,6 +1,5 @@
 """Read a chapter's source, and execute it with papermill."""
 
-import ast
 import json
 import os
 import re
@@ -14,6 +13,8 @@ from typing import Any
 import jupytext
 import nbformat
 from nbformat import NotebookNode
+
+from . import parameters
 
 PLACEHOLDER = re.compile(r"\{\{(.+?)\}\}", re.DOTALL)  # an f-string field in the prose
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -43,40 +44,23 @@ def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", ())]
 
 
-def _assignments(cell: NotebookNode) -> dict[str, ast.expr]:
-    nodes = ast.parse(cell.source).body
-    return {
-        ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)
-    }
-
-
-def defaults(notebook: NotebookNode) -> dict[str, Any]:
-    """The values in the parameters cell."""
+def set_parameters(notebook: NotebookNode, chapter: str, new: dict[str, Any]) -> None:
+    """Write values into the parameters cell. Unlike papermill, refuse a name that it lacks."""
     cells = tagged(notebook, "parameters")
-    return {
-        name: ast.literal_eval(value)
-        for cell in cells
-        for name, value in _assignments(cell).items()
-    }
-
-
-def set_parameters(notebook: NotebookNode, chapter: str, parameters: dict[str, Any]) -> None:
-    """Write values into the parameters cell itself, so that a page shows each just once."""
-    known = defaults(notebook)
-    if unknown := parameters.keys() - known:
+    known = [name for cell in cells for name in parameters.values(cell.source)]
+    if unknown := new.keys() - known:
         raise BuildError(
-            f"Chapter {chapter} has no parameter {', '.join(sorted(unknown))}; it has {', '.join(known)}."
+            f"Chapter {chapter} has no parameter {', '.join(sorted(unknown))}; it has "
+            f"{', '.join(known)}."
         )
-    for cell in tagged(notebook, "parameters"):
-        lines = cell.source.encode().split(b"\n")
-        for name, node in reversed(_assignments(cell).items()):
-            if name in parameters and parameters[name] != known[name]:
-                first, last = node.lineno - 1, node.end_lineno or node.lineno
-                value = repr(parameters[name]).encode()
-                lines[first:last] = [
-                    lines[first][: node.col_offset] + value + lines[last - 1][node.end_col_offset :]
-                ]
-        cell.source = b"\n".join(lines).decode()
+    for cell in cells:
+        cell.source = parameters.rewrite(cell.source, new)
+
+
+def python(module: str, function: str) -> list[str]:
+    """The command that runs another tool's entry point on this Python. See `cli.main`."""
+    skip = "import sys; sys.modules['rfc3987_syntax'] = None"
+    return [sys.executable, "-P", "-c", f"{skip}; from {module} import {function}; {function}()"]
 
 
 def records(cell: NotebookNode) -> list[dict[str, Any]]:
@@ -112,9 +96,7 @@ def execute(
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         spec.write_text(json.dumps({**KERNEL, "argv": argv}))
         command = [
-            sys.executable,
-            "-m",
-            "papermill",
+            *python("papermill.cli", "papermill"),
             str(given),
             str(done),
             "--kernel",

@@ -1,4 +1,4 @@
-"""A Sphinx extension that drops Thebe, whose scripts the theme loads twice and the book never uses."""
+"""A Sphinx extension that drops Thebe, which the theme loads twice and the book never uses."""
 
 from typing import Any
 

@@ -18,8 +18,10 @@ from . import citation, markup, notebooks
 from .markup import Record
 from .reference import Reference, in_order
 
+BINDER = "https://mybinder.org/v2/git"
 DRAFT = (
-    ":::{admonition} Draft\n:class: warning\nThis is a `quick` build with few replicates. Its numbers "
+    ":::{admonition} Draft\n:class: warning\nThis is a `quick` build with few replicates. "
+    "Its numbers "
     "are noisy, its verdicts are drafts, and the prose describes the full run. Do not cite it.\n:::"
 )
 CHANGED = (
@@ -182,7 +184,8 @@ class Stage:
             else:
                 cell.source = re.sub(r"\{cite:[tp]\}`(.+?)`", r"[\1]", cell.source)
         notebook.cells[0].source += (
-            "\n\n*This notebook needs the lassobook package. The numbers in its prose are those of the "
+            "\n\n*This notebook needs the lassobook package. The numbers in its prose are "
+            "those of the "
             "published run; figures, tables and verdicts are computed when you run it.*"
         )
         del notebook.metadata["lassobook"]
@@ -197,7 +200,7 @@ class Stage:
             links.append(markup.link(f"{address}/blob/{commit}/book/{name}.py", "Source"))
             links.append(
                 markup.link(
-                    f"https://mybinder.org/v2/git/{quote(address, safe='')}/{commit}?urlpath={path}",
+                    f"{BINDER}/{quote(address, safe='')}/{commit}?urlpath={path}",
                     "Run on Binder",
                 )
             )

@@ -26,6 +26,17 @@ def column_sums(X: Array, shift: Array, by_column: bool) -> tuple[Array, Array]:
 
 
 @kernel
+def standardise(X: Array, by_column: bool, shift: Array, factor: Array, out: Array) -> None:
+    """out[j] = (column j - shift[j]) * factor[j]; in slabs, so that transposing stays in cache."""
+    p, n = out.shape
+    slab = n if by_column else 64
+    for first in range(0, n, slab):
+        for j in range(p):
+            for i in range(np.uint64(first), np.uint64(min(first + slab, n))):
+                out[j, i] = ((X[j, i] if by_column else X[i, j]) - shift[j]) * factor[j]
+
+
+@kernel
 def gather(matrix: Array, chosen: Array, weights: Array, means: Array, out: Array) -> None:
     """Fill out[b] so that out[b] @ out[b].T is the weighted covariance of matrix[chosen[b]].
 

@@ -250,11 +250,8 @@ def solve_lasso(
     fits = np.zeros((2 if refit else 1, problems, len(alphas), p))
     coef, sign, rhs, gradient = np.zeros(p), np.zeros(p), np.zeros(p), np.zeros(p)
     work, excess, bound = np.zeros(p + 1), np.zeros(p + 1), np.ones(p, np.bool_)
-    active, found, initial = (
-        np.empty(p + 1, np.int64),
-        np.empty(p + 1, np.int64),
-        np.empty(p + 1, np.int64),
-    )
+    active, found = np.empty(p + 1, np.int64), np.empty(p + 1, np.int64)
+    initial = np.empty(p + 1, np.int64)
     R, R0, size0 = np.empty((0, 0)), np.empty((0, 0)), _int(0)
     shared = len(grams) == len(weights) == len(starts) == 1
     for b in range(problems):

@@ -1,0 +1,44 @@
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+from distributed import LocalCluster
+from helpers import regression
+
+import lassobook as lb
+from lassobook.simulation import cache, simulate
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(tmp_path, monkeypatch):
+    def one(rng, X):
+        time.sleep(0.05)
+        return {
+            "coef": lb.Lasso().fit(X, X.values[:, 0] + rng.normal(size=len(X))).coef_,
+            "pid": os.getpid(),
+        }
+
+    def kill_a_worker_midway():
+        while (
+            not finished.is_set() and len(stored := list(cache.folder().glob("results/*/*-*"))) < 5
+        ):
+            time.sleep(0.01)
+        killed.append(int(cache.load(stored[0])["pid"][0]))
+        os.kill(killed[0], signal.SIGKILL)
+
+    design, killed, finished = lb.Design(regression(300, 100)[0]), [], threading.Event()
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        monkeypatch.setenv("LASSOBOOK_SCHEDULER", cluster.scheduler_address)
+        threading.Thread(target=kill_a_worker_midway, daemon=True).start()
+        try:
+            remote = simulate(one, 50, 0, "a", X=design)
+        finally:
+            finished.set()
+    monkeypatch.delenv("LASSOBOOK_SCHEDULER")
+    monkeypatch.setenv("LASSOBOOK_JOBS", "1")
+    monkeypatch.setenv("LASSOBOOK_CACHE", str(tmp_path / "local"))
+    assert killed[0] != os.getpid()
+    assert np.array_equal(remote["coef"], simulate(one, 50, 0, "a", X=design)["coef"])

@@ -41,7 +41,7 @@ def test_report_and_failed_reruns(tmp_path):
     assert "http" not in page.replace("http-equiv", "").split("base64")[0]
     assert all(
         text in page
-        for text in ("&lt;script&gt;", "$a_$ {{n}}", "duplicate one another", "(constant)")
+        for text in ("&lt;script&gt;", "$a_$ {{n}}", "duplicate another feature", "(constant)")
     )
 
     before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}

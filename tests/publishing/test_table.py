@@ -60,6 +60,8 @@ def with_cell(column, value, row=4):
         "sep=;\n" + FRAME.to_csv(index=False, sep=";"),
         "".join([*LINES[:5], "\n", ",,,\n", *LINES[5:], "\n\n"]),
         CSV.replace("\n", ",,\n"),
+        CSV.replace("\n", "\r\n", 7),
+        "".join([*LINES[:5], "   \n", *LINES[5:]]),
         CSV.replace("-", "−").replace("dose", " dose "),
     ],
 )
@@ -105,6 +107,10 @@ def test_excel_and_parquet(tmp_path):
         (CSV.replace("Yield", "Yields"), "Did you mean 'Yields'"),
         (CSV.replace("dose", "âge"), "More than one column is named 'âge'"),
         (CSV + "1,2,3,Total\n", "totals"),
+        (
+            "Yield;x\n" + "".join(f"{900 + i};1.{i:03}\n{i};950\n" for i in range(15)),
+            "decimals or thousands",
+        ),
         (CSV.encode("cp1252"), "not UTF-8"),
         (CSV.encode("utf-16"), "not UTF-8"),
         (

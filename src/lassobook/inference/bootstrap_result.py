@@ -98,7 +98,10 @@ class BootstrapResult(Printable):
 
     @cached_property
     def pvalues_adjusted(self) -> Array:
-        """Westfall-Young p-values, which control the familywise error rate."""
+        """Westfall-Young p-values, which control the familywise error rate.
+
+        They come from refits to pure noise, so one can fall below its unadjusted p-value.
+        """
         return self._exceedance(abs(self._debiased("adjusted p-values")), slice(None))
 
     def group_test(self, features: Any) -> float:
@@ -106,17 +109,7 @@ class BootstrapResult(Printable):
 
         `features` are column names, or numbers if X had no names; or a boolean mask.
         """
-        t = abs(self._debiased("group tests"))
-        wanted: Any = [features] if np.isscalar(features) else list(features)
-        if len(wanted) == len(t) and all(isinstance(value, (bool, np.bool_)) for value in wanted):
-            group = np.flatnonzero(wanted)
-        else:
-            names, chosen = set(self.features), set(wanted)
-            if unknown := [name for name in wanted if name not in names]:
-                raise ValueError(f"features holds {listing(unknown)}, not among the columns of X.")
-            group = np.flatnonzero([name in chosen for name in self.features])
-        if not len(group):
-            raise ValueError("features is empty.")
+        t, group = abs(self._debiased("group tests")), self._positions(features)
         if self._unidentified[group].any():
             names_left = listing(self.features[j] for j in group.tolist() if self._unidentified[j])
             raise ValueError(
@@ -144,15 +137,16 @@ class BootstrapResult(Printable):
         )
 
     def plot(
-        self, ax: Axes | None = None, level: float = 0.95, top: int = 20, **style: Any
+        self, ax: Axes | None = None, level: float = 0.95, features: Any = None, **style: Any
     ) -> Axes:
-        """Draw the `top` ranked estimates and their intervals, for one s.d. of each feature."""
-        order = np.argsort(self.ranks(), kind="stable")[:top]
-        ax, rows, scale = (
-            axes(ax, 1.2 + 0.24 * len(order)),
-            np.arange(len(order)),
-            self._scale[order],
+        """Draw estimates and intervals for one s.d. of each feature; by default the top 20."""
+        order = (
+            np.argsort(self.ranks(), kind="stable")[:20]
+            if features is None
+            else self._positions(features)
         )
+        ax = axes(ax, 1.2 + 0.24 * len(order))
+        rows, scale = np.arange(len(order)), self._scale[order]
         lower, upper = self.confidence_interval(level)[order].T * scale
         ax.axvline(0, color="0.5", linewidth=0.8)
         (points,) = ax.plot(self.coef[order] * scale, rows, "o", **style)
@@ -171,6 +165,23 @@ class BootstrapResult(Printable):
         ordered = self.draws.T.copy()
         ordered.sort(axis=1)
         return ordered, np.count_nonzero(ordered == ordered, axis=1)
+
+    def _positions(self, features: Any) -> Array:
+        wanted: Any = [features] if np.isscalar(features) else list(features)
+        if len(wanted) == len(self.features) and all(
+            isinstance(f, (bool, np.bool_)) for f in wanted
+        ):
+            positions = np.flatnonzero(wanted).tolist()
+        else:
+            where: dict[Any, list[int]] = {}
+            for j, name in enumerate(self.features):
+                where.setdefault(name, []).append(j)
+            if unknown := [name for name in wanted if name not in where]:
+                raise ValueError(f"features holds {listing(unknown)}, not among the columns of X.")
+            positions = [j for name in wanted for j in where[name]]
+        if not positions:
+            raise ValueError("features is empty.")
+        return np.array(positions)
 
     def _quantile(self, share: float) -> Array:
         ordered, valid = self._sorted

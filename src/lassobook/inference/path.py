@@ -110,6 +110,11 @@ class SolutionPath(Printable):
             names = [plain(self.features[j]) for j in used[:labels]]
             ax.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
             ax.set(xscale="log", xlim=(positive[0] * 1.1, low))
+            ax.xaxis.set_major_formatter("{x:g}")
+            ax.xaxis.get_major_locator().set_params(
+                subs=(1, 2, 5) if positive[0] < 300 * low else (1,)
+            )  # type: ignore[call-arg]
+            ax.tick_params(axis="x", which="minor", labelbottom=False)
         ax.set(xlabel="Penalty α (decreasing)", ylabel="Coefficient × s.d. of its column")
         return ax
 

@@ -135,6 +135,7 @@ class Build:
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir()
         environment = {
+            "LASSOBOOK_SCRIPT": str(self._source(name)),
             "LASSOBOOK_EXPORT": str(fresh), "LASSOBOOK_CACHE": str(cache.folder()),
             # A quick chapter would spend longer starting workers than using them.
             "LASSOBOOK_JOBS": str(1 if self.profile == "quick" else self.jobs),

@@ -30,7 +30,7 @@ class Chapter:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         check_choice(namespace["profile"], "profile", ("paper", "quick"))
         self.name, self.namespace, self.quick = name, namespace, namespace["profile"] == "quick"
-        source = sources.root() / "book" / f"{name}.py"
+        source = Path(os.environ.get("LASSOBOOK_SCRIPT") or sources.root() / "book" / f"{name}.py")
         defaults = parameters.defaults(source) if source.exists() else {}
         self.changed = {
             k: namespace[k]

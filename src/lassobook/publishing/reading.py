@@ -1,7 +1,8 @@
 """Read a user's file into named columns of text. What the text means is decided in table.py."""
 
 import difflib
-import glob
+import re
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -71,12 +72,7 @@ def read(path: Path, response: str) -> tuple[pd.DataFrame, list[str]]:
                 if len(book.sheet_names) > 1:
                     notes.append(f"Only the first sheet, {book.sheet_names[0]!r}, was read.")
         else:
-            with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-                table = database.read_csv(
-                    glob.escape(str(path.absolute())), header=False, all_varchar=True,
-                    quotechar='"', escapechar='"', comment="", hive_partitioning=False,
-                )  # fmt: skip
-                grid = np.array(table.limit(MAX_CELLS // len(table.columns) + 1).fetchall(), object)
+            grid = _delimited(path.read_text("utf-8-sig"))
     except TableError:
         raise
     except Exception as error:  # each reader has exception classes of its own
@@ -88,17 +84,26 @@ def read(path: Path, response: str) -> tuple[pd.DataFrame, list[str]]:
     return _under_header(text.to_numpy(object).reshape(grid.shape), response, notes), notes
 
 
+def _delimited(text: str) -> np.ndarray:
+    """Split text into cells. DuckDB finds the separator, and skips a title above the table."""
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
+        file = Path(folder, "table.csv")
+        file.write_text(re.sub(r"(?m)^ +$", "", text), "utf-8")
+        table = database.read_csv(
+            file, header=False, all_varchar=True, quotechar='"', escapechar='"', comment=""
+        )
+        return np.array(table.limit(MAX_CELLS // len(table.columns) + 1).fetchall(), object)
+
+
 def _unreadable(path: Path, error: Exception) -> str:
-    reason = str(error).strip()
-    if any(word in reason.lower() for word in ("unicode", "utf-8", "utf-16")):
+    if isinstance(error, UnicodeDecodeError):
         return f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8", or as .xlsx or .parquet.'
     if isinstance(error, duckdb.Error):
-        first = reason.partition("\n")[0].replace(str(path.absolute()), path.name)
-        return (
-            f"{path.name} is not a regular CSV or TSV file; look for rows of unequal length, "
-            f"stray quotes or mixed line endings. ({first})"
-        )
-    return f"{path.name} cannot be read as a {path.suffix} file: {' '.join(reason.split())[:200]}"
+        line = re.search(r"Line: (\d+)", str(error))
+        where = f" near line {line[1]}" if line else ""
+        return f"{path.name} has rows of unequal length, or a stray quotation mark{where}."
+    reason = " ".join(str(error).split())[:200]
+    return f"{path.name} cannot be read as a {path.suffix} file: {reason}"
 
 
 def _under_header(grid: np.ndarray, response: str, notes: list[str]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -13,6 +14,7 @@ from .. import sources
 from . import citation, markup
 from .claims import SCORED
 from .markup import Record
+from .speed import Speed
 
 PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "joblib",
             "jupytext", "papermill", "jupyter-book")  # fmt: skip
@@ -49,6 +51,11 @@ class Reference:
     def __init__(self, records: list[Record], provenance: dict[str, Any], web: bool) -> None:
         self.records, self.provenance, self.web = records, provenance, web
         self.claims = {c["id"]: c for c in in_order([r for r in records if r["kind"] == "claim"])}
+
+    @cached_property
+    def speed(self) -> Speed:
+        """The recorded benchmark."""
+        return Speed()
 
     def value(self, id: str, name: str) -> float:
         """The estimate of the one value of a claim whose name contains `name`."""

@@ -18,6 +18,8 @@ PATTERNS = {
     "number": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?",
     "point": r"[-+]?\d*\.\d+([eE][-+]?\d+)?",
     "comma": r"[-+]?\d*,\d+([eE][-+]?\d+)?",
+    "grouped": r"[-+]?[1-9]\d{0,2}\.\d{3}",
+    "hundreds": r"[-+]?[1-9]\d\d",
     "thousands": r"[-+]?[1-9]\d{0,2},\d{3}",
     # With a currency, a unit, grouped digits or a bound; or a date or time.
     "numberlike": r"[-+(<>≤≥~$€£¥' ]*\d[\d.,'’ \x{a0}\x{202f}]*([%€$£)*-]| [\pL°/]{1,4})?"
@@ -145,6 +147,13 @@ def _parse(
     if (is_a["comma"] & ~is_a["thousands"])[:, open_].any() and not is_a["point"][:, open_].any():
         is_number = is_number | is_a["comma"]
         notes.append("Commas in numbers were read as decimal commas.")
+    if (is_a["point"] == is_a["grouped"])[:, open_].all():  # as in 950 and 1.200
+        mixed = open_ & is_a["grouped"].any(axis=0) & is_a["hundreds"].any(axis=0)
+        if mixed.any():
+            raise TableError(
+                f"The points in {listing(cells.columns[mixed])} may mark decimals or thousands; "
+                "save the numbers without separators."
+            )
     values = (
         text.str.replace(",", ".")
         .where(is_number.ravel())

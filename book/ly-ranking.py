@@ -4,7 +4,7 @@ r"""
 
 **Which method best picks out the most important features?** Not the de-biased lasso. Of the 20 largest coefficients on the fMRI design at SNR 0.5, the bootstrapped lasso puts
 {{top20[LASSO]:.1f}} in its own top 20, LassoOLS {{top20[OLS]:.1f}}, and the de-biased lasso {{top20[DEBIASED]:.1f}}. This is the headline of
-{cite:t}`liu2017`. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
+{cite:t}`liu2017`. It holds when the de-biased lasso is tuned so that its intervals cover; [](#x7) shows that other tuning removes it. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
 
 ## Ranking by a bootstrap
 

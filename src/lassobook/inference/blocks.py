@@ -9,7 +9,12 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
+
+@cache
+def _controller() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be loaded to be found)
+
+    return ThreadpoolController()
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

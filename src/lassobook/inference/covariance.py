@@ -171,6 +171,9 @@ def covariance_test(
 
     Notes
     -----
+    The p-values are not valid with `penalty_weights` that were computed from y. Those of MCP are
+    too small when the columns are correlated.
+
     The other parameters are those of :func:`solution_path`.
     """
     if sigma is not None:

@@ -11,7 +11,7 @@ from ..solvers.columns import column_sums, standardise
 from ..solvers.compiling import Array
 from ..solvers.gram import residuals
 from .blocks import in_threads
-from .checks import as_numbers, check_finite, check_flags, check_matrix
+from .checks import as_numbers, check_finite, check_flags, check_matrix, check_size
 
 T = TypeVar("T")
 TILE = 700
@@ -104,6 +104,7 @@ class Columns:
         if not self._copied and self.p <= TILE:
             gram = self._raw.T @ self._raw / self.n - self._shift[:, None] * self._shift
             return gram * (self._factor[:, None] * self._factor)
+        check_size(self.p**2, "The Gram matrix of X", "use fewer columns")
         gram, matrix = np.empty((self.p, self.p)), self.matrix
 
         def fill(rows: slice, columns: slice) -> None:

@@ -114,14 +114,19 @@ def _make_world(name: str, images: Array | None = None, y: Any = None) -> World:
 
 
 def replicate(
-    rng: np.random.Generator, world: World, snr: float, errors: str, resamples: int
+    rng: np.random.Generator,
+    world: World,
+    snr: float,
+    errors: str,
+    resamples: int,
+    nodewise_alpha: float | str = "auto",
 ) -> dict[str, Any]:
     """Draw a response; tune, fit and bootstrap the three methods; keep a row for each."""
     y, rows = world.response(rng, snr, errors), []
     for estimator, resampling in (
         (Lasso(), "residual"),
         (LassoOLS(), "residual"),
-        (DebiasedLasso(), "wild"),
+        (DebiasedLasso(nodewise_alpha=nodewise_alpha), "wild"),
     ):
         result = bootstrap(
             estimator,

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -117,9 +118,10 @@ def _run(
                 )
             )
         else:
-            stack.enter_context(
-                parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=15)
-            )
+            stack.enter_context(parallel_config("loky", inner_max_num_threads=1))
+            # loky takes a new design's Gram matrices for a leak, and replaces the worker.
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         pool = Parallel(
             -1 if scheduler else workers(), return_as="generator_unordered", batch_size=1
         )

@@ -31,6 +31,7 @@ benchmark: $(READY)  ## the peers get an environment of their own
 	$(PYTHON) -m venv _build/peers
 	_build/peers/bin/pip install -q -r benchmarks/peers.txt
 	$(BIN)/python benchmarks/run.py --peers _build/peers/bin/python $(ARGS)
+	$(if $(ARGS),,$(BIN)/python benchmarks/scale.py)
 
 lock:  ## needs uv
 	uv export -q --no-hashes --no-emit-project --all-extras --no-header --no-annotate -o requirements.lock

@@ -26,6 +26,7 @@ sphinx:
   recursive_update: true
   config:
     language: en
+    myst_heading_anchors: 2
     numfig: false  # figures go by their permanent ids
     html_extra_path: [_extra]
     html_copy_source: false

@@ -1,0 +1,36 @@
+format: jb-book
+root: index
+parts:
+  - caption: Start here
+    chapters:
+      - file: primer
+  - caption: I. Fan and Ke (2014)
+    chapters:
+      - file: fk-null
+      - file: fk-model-size
+      - file: fk-power
+      - file: fk-nonconvex
+      - file: fk-comments
+  - caption: II. Liu and Yu (2017)
+    chapters:
+      - file: ly-designs
+      - file: ly-mse
+      - file: ly-coverage
+      - file: ly-ranking
+  - caption: III. Beyond the papers
+    chapters:
+      - file: fk-open
+      - file: ly-open
+      - file: which-method
+      - file: your-data
+  - caption: Reference
+    chapters:
+      - file: claims
+      - file: assumptions
+      - file: figure-index
+      - file: rerunning
+      - file: commands
+      - file: api
+      - file: speed
+      - file: provenance
+      - file: bibliography

@@ -30,6 +30,8 @@ sphinx:
     numfig: false  # figures go by their permanent ids
     html_extra_path: [_extra]
     html_copy_source: false
+    html_context:
+      default_mode: auto
     html_favicon: _static/icon.svg
     html_theme_options:
       navbar_persistent: []

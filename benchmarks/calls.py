@@ -20,7 +20,7 @@ def sampled(step, total, budget=1.0):
     start = time.perf_counter()
     for done in range(1, total + 1):
         result, spent = step(done - 1), time.perf_counter() - start
-        if spent > budget and done >= 3:
+        if spent > budget:
             break
     skipped_seconds[0] += spent * (total / done - 1)
     return result
@@ -73,7 +73,7 @@ def lassobook():
     }
 
 
-def composed(solver, tune=None):
+def composed(solver):
     """The calls that any lasso solver gives. solver(X, repeated) returns solve(y, alpha, start)."""
 
     def lasso(q, size="alpha"):
@@ -82,10 +82,10 @@ def composed(solver, tune=None):
     def least_squares(q):
         np.linalg.lstsq(q.X[:, lasso(q)[2] != 0], q.y)
 
-    def partial_ridge(q, first=lasso):
+    def partial_ridge(q):
         from scipy.linalg import solve
 
-        (n, p), ridge = q.X.shape, np.where(first(q)[2] == 0, 1.0, 1e-8)
+        (n, p), ridge = q.X.shape, np.where(lasso(q)[2] == 0, 1.0, 1e-8)
         if p <= n:
             solve(q.X.T @ q.X + n * np.diag(ridge), q.X.T @ q.y, assume_a="pos")
         else:
@@ -118,7 +118,7 @@ def composed(solver, tune=None):
 
         sampled(step, PAIRED)
 
-    calls = {
+    return {
         "Lasso, sparse": lasso,
         "Lasso, dense": partial(lasso, size="small_alpha"),
         "LassoOLS": least_squares,
@@ -127,11 +127,6 @@ def composed(solver, tune=None):
         "wild bootstrap": partial(resample, wild=True),
         "paired bootstrap": paired,
     }
-    return calls | (
-        {"Lasso, CV": tune, "LassoPartialRidge, CV": partial(partial_ridge, first=tune)}
-        if tune
-        else {}
-    )
 
 
 def scikit_learn(checks=False):
@@ -164,14 +159,15 @@ def scikit_learn(checks=False):
         )
         return q.y, model.alpha_, model.coef_
 
-    def tune_refit(q):
+    def fold_paths(q, refit=False):
         alphas = abs(q.y @ q.X).max() / len(q.y) * np.logspace(0, -2, 50)
         folds = list(KFold(10).split(q.X))
 
         def step(fold):
             X, y, held = q.X[folds[fold][0]], q.y[folds[fold][0]], q.X[folds[fold][1]]
             gram, products = X.T @ X if wants_gram(X, True) else False, y @ X
-            for used in lasso_path(X, y, alphas=alphas, precompute=gram)[1].T != 0:
+            supports = lasso_path(X, y, alphas=alphas, precompute=gram)[1].T != 0
+            for used in supports if refit else ():
                 small = X[:, used].T @ X[:, used] if gram is False else gram[np.ix_(used, used)]
                 held[:, used] @ np.linalg.solve(small + 1e-8 * np.eye(len(small)), products[used])
 
@@ -205,15 +201,17 @@ def scikit_learn(checks=False):
 
         sampled(step, p)
 
-    calls = composed(solver, tune)
+    calls = composed(solver)
     if checks:
         return {"residual bootstrap": calls["residual bootstrap"]}
     return calls | {
         "path": path,
         "covariance test": lambda q: path(q) and None,
         "DebiasedLasso": nodewise,
-        "LassoOLS, CV": tune_refit,
-        "DebiasedLasso, CV": lambda q: tune(q) and nodewise(q),
+        "LassoOLS, CV": partial(fold_paths, refit=True),
+        "DebiasedLasso, CV": lambda q: fold_paths(q) or nodewise(q),
+        "LassoPartialRidge, CV": lambda q: fold_paths(q) or calls["LassoPartialRidge"](q),
+        "Lasso, CV": tune,
         "de-biased bootstrap": lambda q: calls["wild bootstrap"](q) and nodewise(q),
     }
 

@@ -175,7 +175,7 @@ for (top, bottom), (design, world) in zip(axes.T, worlds.items(), strict=True):
     top.set_xscale("symlog", linthresh=0.002, linscale=0.4)
     top.set(title=design, ylim=(0, None), xlim=(-0.0005, None))
 axes[0, 0].set_ylabel("Mean length")
-axes[1, 0].set_ylabel("Share of intervals that are [0, 0]")
+axes[1, 0].set_ylabel("Share that are [0, 0]")
 figures.finish(figure, "Size of the true coefficient")
 chapter.figure(
     "ly-lengths", figure,

@@ -350,10 +350,10 @@ for ax, name in zip(axes, worlds, strict=True):
         )
     ax.set(xscale="log", title=name)
     figures.ticks(ax, liu_yu.SNRS)
-figures.finish(figure, "Signal-to-noise ratio", "Mean ReDiscovery over k = 1 to 20", columns=3)
+figures.finish(figure, "Signal-to-noise ratio", "Mean ReDiscovery", columns=3)
 chapter.figure(
     "x-entry", figure,
-    f"Two rankings that need no bootstrap (dashed) beside three that do. A perfect ranking scores 10.5. There are {count} replicates, and bars are two standard errors.",
+    f"Two rankings that need no bootstrap (dashed) beside three that do. The score is the mean over k = 1 to 20, so a perfect ranking has 10.5. There are {count} replicates, and bars are two standard errors.",
     "The size of the lasso coefficient ranks above the bootstraps throughout; order of entry leads at low signal-to-noise ratios and gains little from higher ones.",
 )  # fmt: skip
 chapter.claim(

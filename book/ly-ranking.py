@@ -196,7 +196,7 @@ for design in worlds:
             )
 for ax, label in (
     (left, "Gain in mean ReDiscovery"),
-    (right, "Fall in MSE, as a share of the lasso's"),
+    (right, "Relative fall in MSE"),
 ):
     figures.guide(ax, 0)
     ax.set(xscale="log", ylabel=label)

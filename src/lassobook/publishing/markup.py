@@ -77,8 +77,8 @@ def plain_claim(record: Record) -> str:
 
 def badge(record: Record) -> str:
     """The verdict in colour, marked if another seed gave another one."""
-    shown = f"{{bdg-{BADGES.get(record['verdict'], 'secondary')}}}`{record['verdict']}`"
-    return shown + " {bdg-secondary-line}`fragile`" * bool(record.get("fragile"))
+    shown = f"{{bdg-{BADGES.get(record['verdict'], 'info')}}}`{record['verdict']}`"
+    return shown + " {bdg-warning-line}`fragile`" * bool(record.get("fragile"))
 
 
 def claim(record: Record, web: bool) -> str:

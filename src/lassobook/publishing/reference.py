@@ -115,7 +115,7 @@ class Reference:
             )
         body = "\n".join(entries)
         return (
-            f"::::{{grid}} 1 2 2 2\n:gutter: 2\n{body}\n::::"
+            f"::::{{grid}} 1 2 2 2\n:gutter: 2\n\n{body}\n::::"
             if kind == "figure" and self.web
             else body
         )

@@ -171,10 +171,12 @@ class Stage:
         nbformat.write(notebook, self.source / f"{name}.ipynb")
 
     def _fold(self, cell: NotebookNode) -> None:
-        tags, title = cell.metadata.setdefault("tags", []), cell.metadata.pop("title", "Code")
+        tags, title = cell.metadata.setdefault("tags", []), cell.metadata.pop("title", "")
         if "show" not in tags:
             tags.append("hide-input" if self.web else "remove-input")
-            cell.metadata["mystnb"] = {"code_prompt_show": title, "code_prompt_hide": title}
+            cell.metadata["mystnb"] = dict.fromkeys(
+                ("code_prompt_show", "code_prompt_hide"), f"Code: {title}"
+            )
 
     def _download(self, name: str, notebook: NotebookNode) -> None:
         """The chapter with this build's parameters and prose, and no outputs."""

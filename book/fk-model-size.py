@@ -145,7 +145,7 @@ each signal $\sqrt{n}$ times as strong, and the mean of $Q_0$ at $p = 10$ is the
 {{sum(paper["settings"][1]["percent"]):.2f}}. The remainder points to 4.2% in place of 0.04%, and we find
 {{np.mean(runs[1][1] == 1):.1%}}.
 
-The table also shows that a longer window is not better. With $d = 20$ the large statistic of a signal is diluted
+The table also shows that a longer window need not be better. With $d = 20$ the large statistic of a signal is diluted
 by the other terms, and the rule stops one step short in {{np.mean(runs[2][1] == 1):.0%}} of the replicates.
 
 ## How much can a longer window help?

@@ -7,8 +7,8 @@ For the first statistic it is good: at $p = 50$ a nominal 5% test rejects
 {{min(sizes):.1%}} to {{max(sizes):.1%}} of the time on four designs. For later steps the limit
 belongs to orthogonal designs. Under equal correlation the law of $T_2$ is at a Kolmogorov-Smirnov
 (KS) distance of {{ks[50, "Equal correlation"][1].estimate:.2f}} from it, where
-{cite:t}`fan2014` report close agreement. Their harder example, in which the lasso often misses true
-variables, reproduces.
+{cite:t}`fan2014` report close agreement. In their harder example, where the lasso often misses true variables,
+the screening rates and the crude bound reproduce, and the match to $\mathrm{Exp}(1/9)$ does not.
 
 ## The limit
 
@@ -19,7 +19,7 @@ scale is $\sqrt n\,\alpha$.
 If the columns are orthonormal, the knots are the sorted values $V_1 \ge V_2 \ge \dots$ of
 $|X_j^\top y|$, and $T_k = V_k (V_k - V_{k+1})$. Among many null columns the largest $V_k$ all lie near
 $\sqrt{2\log p}$, where the normal tail falls like an exponential at that rate. The $j$-th gap between exponential order
-statistics has mean $1/j$ in units of that rate. So once $k_0$ strong signals are in,
+statistics has mean $1/j$ divided by that rate. So once $k_0$ strong signals are in,
 {cite:t}`lockhart2014` show that as $p \to \infty$
 
 $$
@@ -229,7 +229,7 @@ r"""
 ## When the lasso misses true variables
 
 The bound on $T_{k_0+1}$ assumes *sure screening*: the first $k_0$ steps have brought in every signal.
-The design of {cite:t}`fan2010` makes that hard. Of $p = 2000$ Gaussian columns, the first six carry
+The design of {cite:t}`fan2010` is meant to make that hard. Of $p = 2000$ Gaussian columns, the first six carry
 coefficients of 5, and each of the last 50 is
 
 $$
@@ -325,7 +325,7 @@ chapter.claim(
 # %% [markdown]
 r"""
 Sure screening holds in {{screening[0].estimate:.1%}} of paths after 6 steps and {{screening[1].estimate:.1%}}
-after 15, against the printed {{screening[0].published:.1%}} and {{screening[1].published:.1%}}. The bound is safe, and by step 16
+after 15, against the printed {{screening[0].published:.1%}} and {{screening[1].published:.1%}}. The misses owe little to the correlated columns, which [turn out not to matter](#x-slope) here; a signal of 5 is simply not far above the largest of 2000 noise terms. The bound is safe, and by step 16
 nearly useless. Among the paths that still miss a signal at that step, the test rejects in
 {{np.mean(hard["T"][~hard["sure"][:, 1], 1] > -np.log(0.05)):.1%}}.
 

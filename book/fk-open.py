@@ -11,7 +11,7 @@ settings simulated. We make no claim that these results are new.
 - The $Q$ selector keeps working as the model grows, where ForwardStop and cross-validation do not ([](#x3)).
 - Fixed penalty weights do little harm; adaptive weights invalidate the test ([](#x4)).
 - SCAD's first test carries over to correlated designs, and MCP's does not ([](#x5)).
-- Intervals after SCAD cover only for coefficients of about five standard errors or more ([](#x10)).
+- Intervals after SCAD cover only for coefficients about two standard errors above its threshold ([](#x10)).
 
 As in Part I, columns have norm 1, $\sigma = 1$ is known, and there is no intercept.
 
@@ -228,7 +228,7 @@ r"""
 columns on average, since the penalty that predicts well is too small to select well. ForwardStop fails the other way, and misses {{chosen[20]["ForwardStop"][:, 0].mean():.0f}} of the 20 signals. Equal signals enter close together, their p-values are not small, and its running
 mean never recovers; equal sizes are its worst case. The $Q$ selector looks ahead across such steps. At $k_0 = 20$ it misses {{chosen[20]["Q, d = 6"][:, 0].mean():.1f}} signals and keeps {{chosen[20]["Q, d = 6"][:, 1].mean():.1f}} null columns with $d = 6$.
 
-With signals this strong, the longer window does not stop short as it does in [](#fk-table1), and at $k_0 = 2$ it is the better one. The best $d$ depends on the strength of the signals more than on their number.
+With signals this strong, the longer window does not stop short as it does in [](#fk-table1), and at $k_0 = 2$ it is the better one. Its advantage is gone by $k_0 = 20$, so the best $d$ seems to depend on both the strength and the number of the signals.
 
 ## The weighted lasso
 

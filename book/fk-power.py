@@ -3,7 +3,7 @@ r"""
 # Power
 
 **What does the covariance test pay for its simple null law?** Much, when two signals are about equally strong.
-With two coefficients of 4 on an orthogonal design, the first covariance statistic detects a signal
+With two coefficients of 4 on an orthogonal design, and both tests set to size 5% over {{count:,}} replicates, the first covariance statistic detects a signal
 {{at_four["Covariance, simulated"]:.0%}} of the time, and the largest drop in the residual sum of squares (RSS)
 {{at_four["RSS drop"]:.0%}} of the time. {cite:t}`fan2014` are right about the loss and about its cause.
 
@@ -183,6 +183,5 @@ Looking one step further recovers most of the loss: at $\theta = 4$ the larger o
 $T_2$ sees it. With one signal the RSS drop is still ahead, but by at most {{max(gap.estimate for gap in gaps):.2f}}.
 
 The lesson for reading a table of covariance tests is that a large p-value at one step is weak evidence. Stopping at
-the first insignificant step is the worst use of the test; rules that pool several steps, such as
-[Fan and Ke's selector](fk-model-size.ipynb), do not share that flaw.
+the first insignificant step is risky. [Fan and Ke's selector](fk-model-size.ipynb) looks several steps ahead and largely avoids the trap; ForwardStop [does not](#x-model-size).
 """

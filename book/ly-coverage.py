@@ -157,8 +157,7 @@ the interval does too. Their theory {cite:p}`chatterjee2011,liu2013` excludes th
 
 ## Short intervals
 
-Liu and Yu defend the short intervals. A narrow interval at zero says that an effect is negligible, they argue, where the de-biased interval says
-only that we do not know. The next figure shows how short they are, and for which coefficients.
+Liu and Yu defend the short intervals. A narrow interval at zero says that an effect is negligible, they argue, where the de-biased interval suggests a small effect and leaves it in doubt. The next figure shows how short they are, and for which coefficients.
 """
 
 # %% Draw lengths against the size of the coefficient, and judge
@@ -299,7 +298,7 @@ With every default, the intervals cover {{overall["wild"]["Covers signals"].mean
 error is {{overall["wild"]["Familywise error"].mean():.1%}} and the power {{overall["wild"]["Power"].mean():.0%}}. The weakest ordinary setting covers {{min(validity["wild", name]["Covers signals"].mean() for name in ordinary):.1%}} of its signals: with many strongly
 correlated columns, a nominal 95% interval for a real effect is nearer to 90%.
 
-In the hard case coverage of the signals falls to {{validity["wild", hard]["Covers signals"].mean():.0%}}, and no resampling scheme mends it. The lasso misses both
+In the hard case coverage of the signals falls to {{validity["wild", hard]["Covers signals"].mean():.0%}}, and no resampling scheme mends it. The default's familywise error there is {{validity["wild", hard]["Familywise error"].mean():.0%}}. The lasso misses both
 members of a cancelling pair, so the last term of {eq}`debiasing` is large, and a bootstrap built around that lasso cannot see what it missed. A smaller
 `nodewise_alpha` reduces that term, at a cost in power.
 

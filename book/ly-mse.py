@@ -2,7 +2,7 @@
 r"""
 # Mean squared error
 
-**What does de-biasing cost when the aim is to estimate the coefficients?** Nearly all of the accuracy. The lasso's total mean squared error (MSE) is
+**What does de-biasing cost when the aim is to estimate the coefficients?** Nearly all of the accuracy. At SNR 0.5 and 2, the lasso's total mean squared error (MSE) is
 {{span("MSE", "Lasso below De-biased")}} below the de-biased lasso's, and {{span("MSE", "Lasso below LassoOLS")}} below that of LassoOLS.
 This is the central finding of {cite:t}`liu2017`, and it holds on both of our designs. Their statements about *bias* carry over less well.
 
@@ -245,7 +245,7 @@ r"""
 ## The claims about bias
 
 As printed, the paper's two ranges for squared bias put the lasso's at {{(1 - 0.16) / (1 - 0.84):.1f}} times the de-biased lasso's or more. Yet
-the same paragraph says that on the housing data the de-biased lasso is the more biased. The two ranges may have been swapped, so we judge both readings.
+the same paragraph says that on the housing data the de-biased lasso is the more biased. The ranges may describe the fMRI data alone, or they may have been swapped, so we judge both readings.
 """
 
 # %% Judge the claims about bias
@@ -269,7 +269,7 @@ chapter.claim(
 
 # %% [markdown]
 r"""
-On the fMRI design the swapped reading fits. There LassoOLS's squared bias is {{below(SHOWN[1], "bias²", "LassoOLS below De-biased")[0]:.0f}}% to
+On the fMRI design the swapped reading fits better; on the housing design neither does. There LassoOLS's squared bias is {{below(SHOWN[1], "bias²", "LassoOLS below De-biased")[0]:.0f}}% to
 {{below(SHOWN[0], "bias²", "LassoOLS below De-biased")[0]:.0f}}% below the de-biased lasso's, and {{below(SHOWN[1], "bias²", "LassoOLS below Lasso")[0]:.0f}}% to
 {{below(SHOWN[0], "bias²", "LassoOLS below Lasso")[0]:.0f}}% below the lasso's: each close to the range printed for the other. Refitting removes little bias, because most of it
 comes from signals that were never selected, and no refit brings those back.
@@ -277,6 +277,6 @@ comes from signals that were never selected, and no refit brings those back.
 Much of the de-biased lasso's apparent bias is its variance showing through. On the fMRI design at SNR 0.5, the correction removes
 {{1 - risk[SHOWN[0]]["corrected bias²"][0, DEBIASED, 0] / risk[SHOWN[0]]["bias²"][0, DEBIASED, 0]:.0%}} of it. What remains is spread thinly over the zero coefficients.
 
-On our housing design the paper's finding holds for the zeros only. For the non-zero coefficients, de-biasing does its job. With $n$ six times $p$ and a small nodewise penalty, the de-biased lasso is
-close to least squares, which has no bias whatever the law of the predictors. [Part III](ly-open.ipynb) tests two explanations of the difference: non-Gaussian predictors, and a larger nodewise penalty.
+On our housing design the paper's finding holds for the zeros only. For the non-zero coefficients, de-biasing does its job. With $n$ six times $p$ and a small nodewise penalty, the correction
+removes most of their bias, and nothing in it needs normal predictors. [Part III](ly-open.ipynb) tests two explanations of the difference: non-Gaussian predictors, and a larger nodewise penalty.
 """

@@ -5,10 +5,10 @@ r"""
 {cite:t}`liu2017` end by asking for more study, of non-Gaussian predictors in particular. Their design also leaves choices unstated, and a footnote
 makes a claim that they do not show. This chapter takes those up on the [stand-in designs](ly-designs.ipynb), with skewed errors, and on part of the grid. All of it is simulation.
 
-- Non-Gaussian predictors do not explain the housing results ([](#x6)). A larger nodewise penalty does reproduce them ([](#x7)).
-- The findings on MSE and coverage survive every tuning that we tried. **The finding on ranking does not** ([](#x7)).
+- At our default tuning, making the housing predictors Gaussian changes nothing ([](#x6)). A larger nodewise penalty reproduces the paper's finding on bias ([](#x7)).
+- The order of the methods by MSE and by coverage survives every tuning that we tried. **The order by ranking does not** ([](#x7)).
 - Partial ridge with paired resampling is a real compromise, with most of the coverage for a fraction of the MSE ([](#x8)).
-- Ranking needs no bootstrap: the size of the lasso's coefficients does better ([](#x9)).
+- Ranking needs no bootstrap: the size of the lasso's coefficients does about as well, or better ([](#x9)).
 - The plain bootstrap of the lasso is no worse than its consistent repairs, and none of them covers ([](#x11)).
 
 ## Do non-Gaussian predictors explain the housing results?
@@ -110,7 +110,7 @@ chapter.claim(
 
 # %% [markdown]
 r"""
-**No.** The twin behaves like the real design. The de-biased lasso's total MSE is {{twins["Housing"]["Total MSE"][0][2]:.2f}} on the real columns and {{twins["Gaussian twin"]["Total MSE"][0][2]:.2f}} on the Gaussian ones, and on
+**Not on our design, at our tuning.** The twin behaves like the real design. The de-biased lasso's total MSE is {{twins["Housing"]["Total MSE"][0][2]:.2f}} on the real columns and {{twins["Gaussian twin"]["Total MSE"][0][2]:.2f}} on the Gaussian ones, and on
 both it is the least biased method for the non-zero coefficients. This is what {eq}`debiasing` suggests. With the design fixed, the bias term depends on $X$ only through $X^\top X$, and so does the variance if the errors have
 one variance. Skewed columns can enter only through the shape of sums over 1540 rows.
 
@@ -217,12 +217,12 @@ def tuned_mean(design, name, metric):
 
 # %% [markdown]
 r"""
-**MSE and coverage survive; bias and ranking depend on the nodewise penalty.** In every variant the de-biased lasso has much the largest MSE and much the best coverage.
+**The orders by MSE and coverage survive; bias, ranking and nominal coverage depend on the nodewise penalty.** In every variant the de-biased lasso has much the largest MSE and much the best coverage.
 
 At a nodewise penalty of 0.1, however, it ranks about as well as LassoOLS: {{tuned_mean("Housing", "De-biased, nodewise 0.1", "Mean ReDiscovery"):.1f}} against {{tuned_mean("Housing", "LassoOLS", "Mean ReDiscovery"):.1f}} on the housing design, and
 {{tuned_mean("fMRI", "De-biased, nodewise 0.1", "Mean ReDiscovery"):.1f}} against {{tuned_mean("fMRI", "LassoOLS", "Mean ReDiscovery"):.1f}} on the fMRI design. A large penalty leaves $Z_j$ close to $X_j$, so the correction hands each feature whatever
 signal the lasso left among its neighbours. That steadies the ranking and is a bias. On the housing design the squared bias of the non-zero coefficients rises to {{bias["Housing", "De-biased, nodewise 0.1"] / bias["Housing", "Lasso"]:.0f}} times the lasso's, and their coverage falls to
-{{tuned_mean("Housing", "De-biased, nodewise 0.1", "Coverage of non-zeros"):.0%}}. That is the pattern that the paper reports for its housing data and that [we did not find](#ly4) under our defaults. It suggests, without proving, that the difference lies in the tuning.
+{{tuned_mean("Housing", "De-biased, nodewise 0.1", "Coverage of non-zeros"):.0%}}. That is the bias that the paper reports for its housing data, and that [we did not find](#ly4) under our defaults, so tuning may explain that difference. It cannot be the whole story: no penalty that we tried gives both the paper's bias and its ranking.
 
 LassoOLS depends on its tuning too. Refitted at the penalty that suits the lasso, it scores {{tuned_mean("Housing", "LassoOLS, lasso's penalty", "Mean ReDiscovery"):.1f}} on the housing design, below the lasso's {{tuned_mean("Housing", "Lasso", "Mean ReDiscovery"):.1f}}.
 
@@ -354,7 +354,7 @@ figures.finish(figure, "Signal-to-noise ratio", "Mean ReDiscovery", columns=3)
 chapter.figure(
     "x-entry", figure,
     f"Two rankings that need no bootstrap (dashed) beside three that do. The score is the mean over k = 1 to 20, so a perfect ranking has 10.5. There are {count} replicates, and bars are two standard errors.",
-    "The size of the lasso coefficient ranks above the bootstraps throughout; order of entry leads at low signal-to-noise ratios and gains little from higher ones.",
+    "The size of the lasso coefficient ranks level with or above the bootstraps; order of entry leads at low signal-to-noise ratios and gains little from higher ones.",
 )  # fmt: skip
 chapter.claim(
     "X9",
@@ -368,7 +368,7 @@ chapter.claim(
 r"""
 **Yes at low SNR, and no at high.** On the fMRI design at SNR 0.5, order of entry scores {{entry["fMRI", 0.5].mean():.1f}}, against {{study["fMRI", 0.5, "skewed"]["rediscovery"][:, 1, 2].mean():.1f}} for the best bootstrap. But it gains little
 from better data. The order is set mostly by correlation with the response, which is not the same as the size of a coefficient, however small the noise. The size of the cross-validated lasso's coefficient has no such ceiling, and it beats the bootstrapped
-lasso at every SNR on both designs. A bootstrap tells how stable a ranking is; here it does not make the ranking better.
+lasso at every SNR on both designs. It beats LassoOLS too, except on the housing design at low SNR, where they are level. A bootstrap tells how stable a ranking is; here it does not make the ranking better.
 
 ## The footnote on the plain bootstrap
 

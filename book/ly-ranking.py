@@ -4,7 +4,7 @@ r"""
 
 **Which method best picks out the most important features?** Not the de-biased lasso. Of the 20 largest coefficients on the fMRI design at SNR 0.5, the bootstrapped lasso puts
 {{top20[LASSO]:.1f}} in its own top 20, LassoOLS {{top20[OLS]:.1f}}, and the de-biased lasso {{top20[DEBIASED]:.1f}}. This is the headline of
-{cite:t}`liu2017`. It holds when the de-biased lasso is tuned so that its intervals cover; [](#x7) shows that other tuning removes it. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
+{cite:t}`liu2017`. It holds at our default nodewise penalty; [](#x7) shows that a larger one removes it, at some cost in coverage. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
 
 ## Ranking by a bootstrap
 
@@ -95,7 +95,7 @@ for design in worlds:
     low, high = (claims.average("", lead[design, snr, "skewed"][:, OLS]) for snr in (0.5, 2))
     values.append(claims.exceeds(f"LassoOLS's lead, {design}: SNR 0.5 minus SNR 2", low, high))
 chapter.claim(
-    "LY8", "Bootstrapping LassoOLS, or the lasso, ranks the features better than bootstrapping the de-biased lasso, most of all at low SNR.",
+    "LY8", "Bootstrapping LassoOLS, or the lasso, can rank the features better than the de-biased lasso does, and LassoOLS's lead is largest at low SNR.",
     f"The score is ReDiscovery(k), averaged over k = 1 to 20. {claims.ORDERING}", values, DATA,
 )  # fmt: skip
 
@@ -167,11 +167,11 @@ chapter.claim(
 
 # %% [markdown]
 r"""
-The 99% interval is the best of the three for both sparse methods, as the paper says. A feature that is selected in few resamples has a very short 90% interval, which inflates its ratio; the wider
+Pooled over the four settings, the 99% interval is the best of the three for both sparse methods, as the paper says; for LassoOLS on the housing design, 90% is slightly better. A feature that is selected in few resamples has a very short 90% interval, which inflates its ratio; the wider
 level is harder to fool. For the lasso it even beats the t-statistic, by {{np.mean(pooled["99%"] - pooled["t-statistic"], axis=0)[LASSO]:.1f}} features, which is why "comparable" fails there.
 
-The baseline is the surprise. For all three methods, **the size of the estimate alone ranks better than any bootstrap ratio**: by {{np.mean(pooled["Estimate alone"] - pooled["99%"], axis=0)[LASSO]:.1f}} features for the lasso and
-{{np.mean(pooled["Estimate alone"] - pooled["99%"], axis=0)[OLS]:.1f}} for LassoOLS. ReDiscovery rewards finding the *largest* standardised coefficients, and dividing by a noisy measure of uncertainty does not help with that.
+The baseline is the surprise. Averaged over the four settings, **the size of the estimate alone ranks better than the generalized t**: by {{np.mean(pooled["Estimate alone"] - pooled["99%"], axis=0)[LASSO]:.1f}} features for the lasso and
+{{np.mean(pooled["Estimate alone"] - pooled["99%"], axis=0)[OLS]:.1f}} for LassoOLS. Only for the lasso is that so in every setting. ReDiscovery rewards finding the *largest* standardised coefficients, and dividing by a noisy measure of uncertainty does not help with that.
 
 ## The lasso or LassoOLS?
 
@@ -217,7 +217,7 @@ chapter.claim(
 
 # %% [markdown]
 r"""
-By MSE the lasso wins at every SNR. By ranking the order is the reverse of the paper's advice: LassoOLS leads at low SNR, and its lead is gone by SNR 5. A barely selected feature has a tiny lasso estimate and a
+By MSE the lasso wins at every SNR. By ranking, LassoOLS leads at low SNR, and its lead is gone by SNR 5. That agrees with the paper's own ranking results, and is the reverse of its closing advice if that is read as advice on ranking. A barely selected feature has a tiny lasso estimate and a
 tiny interval, and their ratio is erratic; refitting gives it a full-sized interval. LassoOLS's own cross-validation, which picks a smaller model, matters too: [](#x-tuning) shows the refit at the lasso's penalty. The paper's advice is tentative, and
 may reflect its designs or a tuning that we cannot recover.
 
@@ -271,8 +271,8 @@ for design, world in worlds.items():
             )
         )
 chapter.claim(
-    "LY12", "Bootstrapping the lasso can cost less than the de-biased lasso when the number of resamples B is below p.",
-    "The bootstrap needs fewer lasso fits than one de-biased fit exactly when B < p.", values, DATA,
+    "LY12", "Bootstrapping the lasso can cost less than bootstrapping the de-biased lasso when the number of resamples B is below p.",
+    "The bootstrap needs fewer lasso fits than even one de-biased fit exactly when B < p. Bootstrapping the de-biased lasso adds B more.", values, DATA,
 )  # fmt: skip
 
 # %% [markdown]

@@ -31,7 +31,9 @@ profile = "paper"
 resamples = 999
 
 # %% Set-up
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from lassobook.publishing import figures
 from lassobook.publishing.chapter import Chapter
@@ -89,8 +91,7 @@ evidence that the signals have run out; [Part I](fk-power.ipynb) shows why. The 
 
 So where should one stop? {cite:t}`fan2014` propose the $k$ at which a weighted mean $Q_k$ of the
 next six statistics is nearest to 1. Here $Q_0, \dots, Q_4$ are
-{{", ".join(f"{q:.1f}" for q in test.q_statistics())}}. They are still falling when the statistics run
-out, so their rule makes no choice on these data. The count in the first paragraph comes from
+{{", ".join(f"{q:.1f}" for q in test.q_statistics())}}. The nearest to 1 is the last in the range, and they are still falling, so that minimum is no real choice; `test.choose_k0()` warns of it. The count in the first paragraph comes from
 ForwardStop {cite:p}`gsell2016`, at a false discovery rate of 10%.
 
 ## Three estimators and the bootstrap
@@ -112,6 +113,11 @@ debiased = lb.bootstrap(lb.DebiasedLasso(), X, y, n_resamples=resamples, random_
 debiased
 
 # %% Bootstrap the other two, and draw all three
+full, reduced = (
+    np.linalg.lstsq(columns.assign(one=1), y)[1][0]
+    for columns in (X, X.drop(columns=["s1", "s2", "s3", "s4"]))
+)
+f_test = stats.f.sf((reduced - full) / 4 / (full / test.df), 4, test.df)
 results = {
     "Lasso": lb.bootstrap(lb.Lasso(), X, y, "residual", resamples, random_state=seed),
     "LassoOLS": lb.bootstrap(lb.LassoOLS(), X, y, "residual", resamples, random_state=seed),
@@ -137,10 +143,10 @@ chapter.figure(
 
 # %% [markdown]
 r"""
-The three agree on the leaders and differ on the serum measurements s1 to s4, which are strongly
-correlated (s1 and s2 at {{X["s1"].corr(X["s2"]):.2f}}). The de-biased intervals there are long,
+The three agree on the leaders and differ on the serum measurements s1 to s4, which are collinear (s1 and s2 correlate at {{X["s1"].corr(X["s2"]):.2f}}). The de-biased intervals there are long,
 which is the honest report: the data cannot say which of them matters. A group test asks whether
-*any* of the four does, and cannot show that either: `debiased.group_test(["s1", "s2", "s3", "s4"])` gives
-p = {{debiased.group_test(["s1", "s2", "s3", "s4"]):.2f}}. The other two methods give tighter answers by
+*any* of the four does, but ours looks at the largest t-statistic, and has little power on collinear columns: `debiased.group_test(["s1", "s2", "s3", "s4"])` gives
+p = {{debiased.group_test(["s1", "s2", "s3", "s4"]):.2f}}. With this many rows, the classical $F$ test is the better tool, and shows that at least one matters (p = {{f_test:.0e}}).
+The other two methods give tighter answers by
 betting that the variables they left out have no effect. [Part II](ly-designs.ipynb) measures when that bet pays.
 """

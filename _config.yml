@@ -49,3 +49,6 @@ sphinx:
       papersize: a4paper
       extraclassoptions: openany,oneside
       printindex: ""
+      figure_align: H
+      preamble: \usepackage[labelformat=empty]{caption}
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents

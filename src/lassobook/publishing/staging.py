@@ -77,6 +77,8 @@ class Stage:
                 )
             except ValueError as error:
                 raise notebooks.BuildError(f"Page {name}: {error}") from None
+            if name == pages[0] and not self.web:  # LaTeX would make each section a chapter
+                text = re.sub(r"(?m)^## (.*)", r":::{rubric} \1\n:::", text)
             (self.source / f"{name}.md").write_text(self._head(self._links(text), []), "utf-8")
 
     def _export(self, found: list[Record], executions: dict[str, Path]) -> None:
@@ -172,6 +174,8 @@ class Stage:
 
     def _fold(self, cell: NotebookNode) -> None:
         tags, title = cell.metadata.setdefault("tags", []), cell.metadata.pop("title", "")
+        if "hide-output" in tags and not self.web:
+            cell.outputs = []
         if "show" not in tags:
             tags.append("hide-input" if self.web else "remove-input")
             cell.metadata["mystnb"] = dict.fromkeys(

@@ -40,6 +40,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from IPython.display import HTML
+from matplotlib import font_manager, rcParams
 from scipy import special
 
 import lassobook as lb
@@ -49,6 +50,16 @@ from lassobook.publishing.chapter import Chapter
 from lassobook.publishing.markup import number
 
 chapter = Chapter("your-data", globals())
+installed = font_manager.get_font_names()  # for names in scripts that the default font lacks
+rcParams["font.family"] = [
+    "DejaVu Sans",
+    *(
+        font
+        for font in ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei")
+        if font in installed
+    ),
+]
+warnings.filterwarnings("ignore", "Glyph .* missing from font")
 design, options = (
     lb.Design(X),
     {"n_resamples": chapter.size(resamples, quick=99), "n_jobs": -1, "random_state": seed},
@@ -114,13 +125,13 @@ model = X.columns[
     != 0
 ]
 summary = [
-    f"The response is {y.name!r}. There are {n:,} rows and {p:,} features.",
+    f"The response is {y.name!r}. There are {n:,} rows and {counted(p, 'feature')}.",
     f"The coefficient differs from zero for {counted(len(significant), 'feature')}, with the chance of any false finding held at {100 * (1 - level):g}%: {listing(significant.index, 12)}."
     if len(significant)
     else f"No single feature can be shown to have an effect once all {p:,} are allowed for. That is not evidence that none has.",
-    f"The best candidates for follow-up, in order, are {listing(leaders.index[:5])}. This is a ranking, not a test."
+    f"The best candidates for follow-up, in order, are {listing(leaders.index[:5])}. This is a ranking, not a test{'' if len(significant) or kept else '; all of them could be noise'}."
     if len(leaders)
-    else "The lasso selects no feature, so there is no ranking.",
+    else "The lasso selects no feature that can be ranked.",
     f"The tests along the path still find signal after {kept} steps, where we stopped, so no model size is suggested." if undecided
     else f"The tests along the path suggest a model of {counted(len(model), 'feature')}: {listing(model, 12)}." if kept
     else "The tests along the path support no model size: even the first steps could be noise, or several similar features may be entering together.",

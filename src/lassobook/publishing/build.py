@@ -23,7 +23,9 @@ from .notebooks import BuildError
 from .parameters import defaults
 from .staging import Stage
 
-TEX_PACKAGES = "latexmk texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
+TEX_PACKAGES = (
+    "latexmk texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
+)
 
 
 @dataclass

@@ -26,6 +26,7 @@ sphinx:
   recursive_update: true
   config:
     language: en
+    nb_merge_streams: true
     myst_heading_anchors: 2
     numfig: false  # figures go by their permanent ids
     html_extra_path: [_extra]

@@ -45,13 +45,8 @@ SHAPES = {
     "fMRI": None,
     "AR": (1750, 2000, 0.9, 46),
     "tall": (100_000, 200, 0.5, 20),
-    "wide": (200, 50_000, 0.2, 10),
+    "wide": (200, 50_000, 0.2, 10),  # without the de-biased lasso, which takes many minutes
 }
-SLOW = {
-    ("wide", "DebiasedLasso, CV"),
-    ("wide", "DebiasedLasso, all automatic"),
-    ("wide", "de-biased bootstrap"),
-}  # minutes, for every tool
 
 
 def problem(shape):
@@ -182,13 +177,15 @@ def main(peers, shapes, pattern):
             ]
             sizes[shape] = [*data["X"].shape, *supports]
             for call in (
-                c for c in calls.lassobook() if re.search(pattern, c) and (shape, c) not in SLOW
+                c
+                for c in calls.lassobook()
+                if re.search(pattern, c) and not (shape == "wide" and "biased" in c)
             ):
                 results = {"lassobook": ask(workers["lassobook"], file, call, 1800, 1)}
                 if "bootstrap" in call and shape == "fMRI":
                     results["lassobook, 2 threads"] = ask(workers["lassobook"], file, call, 1800, 2)
                 # A peer is stopped once it is clearly behind us, or behind a faster peer.
-                limit = np.clip(40 * results["lassobook"]["seconds"], 2, 30)
+                limit = min(max(40 * results["lassobook"]["seconds"], 2.0), 30.0)
                 for name in [*names[1:], *["R"] * bool(r and call in R_CALLS)]:
                     found = (
                         ask_r(scratch / "problem.bin", data, call, limit)

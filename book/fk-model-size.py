@@ -152,7 +152,12 @@ by the other terms, and the rule stops one step short in {{np.mean(runs[2][1] ==
 
 The hard comparison is between $k_0$ and $k_0 + 1$. In the limit $T_{k_0+j} = E_j / j$ for independent standard exponentials
 $E_j$. So $E\,Q_{k_0+1} = 1 - d^{-1}\sum_{j=1}^d (j+1)^{-1}$, and the difference telescopes:
-$d\,(Q_{k_0} - Q_{k_0+1}) = T_{k_0+1} + \dots + T_{k_0+d} - d\,T_{k_0+d+1}$. Its mean over its standard deviation is
+
+$$
+d\,(Q_{k_0} - Q_{k_0+1}) = T_{k_0+1} + \dots + T_{k_0+d} - d\,T_{k_0+d+1} .
+$$
+
+Its mean over its standard deviation is
 
 $$
 \frac{\sum_{j=1}^d (j+1)^{-1}}{\bigl(\sum_{j=1}^d j^{-2} + d^2/(d+1)^2\bigr)^{1/2}}

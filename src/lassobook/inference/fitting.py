@@ -31,10 +31,9 @@ class Reweighting:
                 self.grams, counts, totals, self.means, strict=True
             ):
                 out = columns.matrix.take(np.flatnonzero(count == 0), axis=1)
-                np.matmul(out, out.T, out=gram)
-                np.subtract(columns.n * columns.gram, gram, out=gram)
-                gram /= total
-                gram -= mean[:, None] * mean
+                out = np.column_stack([out, mean * np.sqrt(total)]) / np.sqrt(columns.n)
+                np.subtract(columns.gram, np.matmul(out, out.T, out=gram), out=gram)
+                gram *= columns.n / total
             variances = np.diagonal(self.grams, axis1=1, axis2=2)
         else:
             variances = self.weights @ columns.squares.T - self.means**2

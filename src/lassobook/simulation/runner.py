@@ -106,7 +106,9 @@ def _run(
         yield from (_run_block(values, stream, block) for block in blocks)
         return
     # As arrays, the parcels reach each worker once: memory-mapped by joblib, scattered by Dask.
-    parcels = [np.frombuffer(cloudpickle.dumps(value), np.uint8) for value in values.values()]
+    # Dask names data by content, and an earlier client may be releasing the same; so add a salt.
+    salt = os.urandom(8)
+    parcels = [np.frombuffer(cloudpickle.dumps(v) + salt, np.uint8) for v in values.values()]
     with contextlib.ExitStack() as stack:
         if scheduler:
             from distributed import Client

@@ -64,10 +64,6 @@ class Reference:
         )
         return found
 
-    def verdicts(self, *ids: str) -> str:
-        """Links to claims, each with its verdict."""
-        return " ".join(f"[{id}](#{id.lower()})\u00a0{markup.badge(self.claims[id])}" for id in ids)
-
     def scorecard(self) -> str:
         """The claims of each paper, by verdict."""
         verdicts = dict.fromkeys([*SCORED, *(c["verdict"] for c in self.claims.values())])

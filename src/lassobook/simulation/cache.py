@@ -46,9 +46,8 @@ def library_digest() -> str:
         for part in ("solvers", "inference", "simulation")
         for path in (sources.PACKAGE / part).glob("*.py")
     ]
-    for path in sorted(
-        [*code, sources.data("ames.csv"), *sources.data("photographs").glob("*.png")]
-    ):
+    data = [*sources.data("photographs").glob("*.png"), *sources.data("designs").glob("*.gz")]
+    for path in sorted([*code, sources.data("ames.csv"), *data]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

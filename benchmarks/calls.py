@@ -29,6 +29,8 @@ def sampled(step, total, budget=1.0):
 def lassobook():
     import lassobook as lb
 
+    published = partial(lb.DebiasedLasso, method="nodewise")
+
     def fit(kind, size="alpha", **options):
         def call(q):
             model = kind(getattr(q, size) if size else "cv", **options).fit(q.X, q.y)
@@ -60,16 +62,16 @@ def lassobook():
         "Lasso, dense": fit(lb.Lasso, "small_alpha"),
         "LassoOLS": fit(lb.LassoOLS),
         "LassoPartialRidge": fit(lb.LassoPartialRidge),
-        "DebiasedLasso": fit(lb.DebiasedLasso, nodewise_alpha=NODEWISE),
+        "DebiasedLasso": fit(published, nodewise_alpha=NODEWISE),
         "Lasso, CV": fit(lb.Lasso, None),
         "LassoOLS, CV": fit(lb.LassoOLS, None),
         "LassoPartialRidge, CV": fit(lb.LassoPartialRidge, None),
-        "DebiasedLasso, CV": fit(lb.DebiasedLasso, None, nodewise_alpha=NODEWISE),
-        "DebiasedLasso, all automatic": fit(lb.DebiasedLasso, None),
+        "DebiasedLasso, CV": fit(published, None, nodewise_alpha=NODEWISE),
+        "DebiasedLasso, all automatic": fit(published, None),
         "residual bootstrap": resample(lb.Lasso, "residual", RESAMPLES),
         "wild bootstrap": resample(lb.Lasso, "wild", RESAMPLES),
         "paired bootstrap": resample(lb.Lasso, "paired", PAIRED),
-        "de-biased bootstrap": resample(lb.DebiasedLasso, "wild", RESAMPLES, NODEWISE),
+        "de-biased bootstrap": resample(published, "wild", RESAMPLES, NODEWISE),
     }
 
 

@@ -24,7 +24,9 @@ JOBS = {
     "LassoOLS, CV and 200 resamples": lambda X, y: lb.bootstrap(
         lb.LassoOLS(), X, y, n_resamples=200
     ),
-    "DebiasedLasso, nodewise penalty 0.1": lambda X, y: lb.DebiasedLasso(0.05, 0.1).fit(X, y),
+    "DebiasedLasso, nodewise penalty 0.1": lambda X, y: lb.DebiasedLasso(
+        0.05, 0.1, method="nodewise"
+    ).fit(X, y),
     "whole path": lambda X, y: lb.solution_path(X, y),
 }
 SIZES = {

@@ -157,11 +157,11 @@ VARIANTS = {
     "LassoOLS, wild": (lb.LassoOLS(), "wild"),
     "LassoOLS, one s.e.": (lb.LassoOLS("cv-1se"), "residual"),
     "LassoOLS, lasso's penalty": (None, "residual"),
-    "De-biased": (lb.DebiasedLasso(), "wild"),
-    "De-biased, residual": (lb.DebiasedLasso(), "residual"),
-    "De-biased, CV minimum": (lb.DebiasedLasso("cv"), "wild"),
-    "De-biased, nodewise 0.1": (lb.DebiasedLasso(nodewise_alpha=0.1), "wild"),
-    "De-biased, nodewise 0.4": (lb.DebiasedLasso(nodewise_alpha=0.4), "wild"),
+    "De-biased": (lb.DebiasedLasso(method="nodewise"), "wild"),
+    "De-biased, residual": (lb.DebiasedLasso(method="nodewise"), "residual"),
+    "De-biased, CV minimum": (lb.DebiasedLasso("cv", method="nodewise"), "wild"),
+    "De-biased, nodewise 0.1": (lb.DebiasedLasso(nodewise_alpha=0.1, method="nodewise"), "wild"),
+    "De-biased, nodewise 0.4": (lb.DebiasedLasso(nodewise_alpha=0.4, method="nodewise"), "wild"),
 }
 tuned = {
     name: simulate(

@@ -4,7 +4,7 @@ r"""
 
 **Which method best picks out the most important features?** Not the de-biased lasso. Of the 20 largest coefficients on the fMRI design at SNR 0.5, the bootstrapped lasso puts
 {{top20[LASSO]:.1f}} in its own top 20, LassoOLS {{top20[OLS]:.1f}}, and the de-biased lasso {{top20[DEBIASED]:.1f}}. This is the headline of
-{cite:t}`liu2017`. It holds at our default nodewise penalty; [](#x7) shows that a larger one removes it, at some cost in coverage. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
+{cite:t}`liu2017`. It holds at our automatic nodewise penalty; [](#x7) shows that a larger one removes it, at some cost in coverage. Their finer advice, to prefer LassoOLS to the lasso above SNR 2, finds no support on our designs, where LassoOLS ranks better at *low* SNR.
 
 ## Ranking by a bootstrap
 
@@ -258,7 +258,7 @@ def fits(call, *arguments):
 values, cost = [], {}
 for design, world in worlds.items():
     X, y = lb.Design(world.design.values), world.response(np.random.default_rng(seed), 2)
-    cost[design] = fits(lb.DebiasedLasso(0.05, nodewise_alpha=0.2).fit, X, y)
+    cost[design] = fits(lb.DebiasedLasso(0.05, nodewise_alpha=0.2, method="nodewise").fit, X, y)
     values.append(claims.Value(f"{design}: one de-biased fit, p = {X.shape[1]}", cost[design]))
     for draws in (100, 500):
         used = fits(lb.bootstrap, lb.Lasso(0.05), X, y, "residual", draws)

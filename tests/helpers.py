@@ -6,6 +6,11 @@ from pathlib import Path
 import numpy as np
 
 REFERENCE = Path(__file__).parent / "reference"
+SLOPES = {
+    "lasso": None,
+    "scad": lambda b, t: np.where(b <= t, t, np.maximum(3.7 * t - b, 0) / 2.7),
+    "mcp": lambda b, t: np.maximum(t - b / 3, 0),
+}
 
 
 def matrix(name):
@@ -18,6 +23,11 @@ def record(name):
 
 def close(actual, expected, tolerance=1e-8):
     np.testing.assert_allclose(actual, np.array(expected, float), rtol=tolerance, atol=tolerance)
+
+
+def rate_error(rate, count):
+    """The Monte Carlo standard error of a proportion."""
+    return np.sqrt(rate * (1 - rate) / count)
 
 
 def regression(n, p, seed=0, rho=0.5, signals=3):

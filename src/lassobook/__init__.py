@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from .inference.bootstrap import bootstrap
     from .inference.bootstrap_result import BootstrapResult
     from .inference.covariance import CovarianceTest, covariance_test
+    from .inference.debiased_lasso import DebiasedLasso
     from .inference.design import Design
-    from .inference.estimators import DebiasedLasso, Lasso, LassoOLS, LassoPartialRidge
+    from .inference.estimators import Lasso, LassoOLS, LassoPartialRidge
+    from .inference.omnibus import GlobalTest, global_test
     from .inference.path import SolutionPath, solution_path
 
 __version__ = "0.1.0"
@@ -17,12 +19,14 @@ __all__ = [
     "CovarianceTest",
     "DebiasedLasso",
     "Design",
+    "GlobalTest",
     "Lasso",
     "LassoOLS",
     "LassoPartialRidge",
     "SolutionPath",
     "bootstrap",
     "covariance_test",
+    "global_test",
     "solution_path",
 ]
 
@@ -30,7 +34,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Load a public name on first use, so that a path does not wait for scikit-learn."""
     if name in __all__:
-        for module in ("design", "path", "covariance", "estimators", "bootstrap"):
+        for module in ("design", "path", "covariance", "omnibus", "estimators", "bootstrap"):
             found = getattr(import_module(f".inference.{module}", __name__), name, None)
             if found is not None:
                 globals()[name] = found

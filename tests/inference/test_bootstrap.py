@@ -19,7 +19,7 @@ def test_matches_hdi_on_its_draws(resampling, kind, monkeypatch):
         np.array(record("b_lasso_proj")["sds"]),
     )
     draws = matrix("e_index0" if resampling == "residual" else "e_multipliers").T
-    model = lb.DebiasedLasso(0.25, 0.2, kind == "robust", standardize=False)
+    model = lb.DebiasedLasso(0.25, 0.2, kind == "robust", method="nodewise", standardize=False)
     result = lb.bootstrap(model, matrix("b_X") / sds, matrix("b_y"), resampling, draws=draws)
     table = result.to_frame()
     close(result.draws[0], expected["tstar_first_draw"])
@@ -56,7 +56,9 @@ def test_draws_equal_refits_from_scratch(kind, resampling, p, standardize):
 def test_xyz_equals_resampling_the_projected_rows():
     (X, y), rows = regression(50, 8), np.random.default_rng(0).integers(50, size=(5, 50))
     X, y = (X - X.mean(0)) / X.std(0), y - y.mean()
-    result = lb.bootstrap(lb.DebiasedLasso(0.1, 0.05), X, y, "paired", draws=rows)
+    result = lb.bootstrap(
+        lb.DebiasedLasso(0.1, 0.05, method="nodewise"), X, y, "paired", draws=rows
+    )
     beta, others = result.estimator.lasso_coef_, [np.delete(X, j, 1) for j in range(8)]
     Z = np.column_stack(
         [x - lb.Lasso(0.05).fit(o, x).predict(o) for x, o in zip(X.T, others, strict=True)]
@@ -83,10 +85,12 @@ def test_resamples_with_constant_columns_and_singular_supports_are_optimal():
 
 
 @pytest.mark.parametrize("resampling", SCHEMES)
-def test_same_bits_for_any_number_of_threads(resampling):
+@pytest.mark.parametrize("method", ["auto", "nodewise"])
+def test_same_bits_for_any_number_of_threads(resampling, method):
     X, y = regression(60, 150)
     X[:, 5] = np.arange(60) == 7
-    one, two = (lb.bootstrap(lb.DebiasedLasso(), X, y, resampling, 300, n_jobs=k) for k in (1, 2))
+    model = lb.DebiasedLasso(method=method)
+    one, two = (lb.bootstrap(model, X, y, resampling, 300, n_jobs=k) for k in (1, 2))
     pd.testing.assert_frame_equal(one.to_frame(), two.to_frame(), check_exact=True)
     assert one.to_frame().notna().all(axis=None)
     wide, narrow = one.confidence_interval(simultaneous=True), one.confidence_interval()
@@ -102,16 +106,18 @@ def test_zero_length_intervals_rank_last_and_the_result_says_what_it_is_for():
     assert (table["rank"][empty] == 40).all()
     assert table["rank"][table["generalized_t"].idxmax()] == 1
     assert "for ranking" in repr(result)
+    assert "use 99% intervals" in " ".join(repr(result).split())
     result.plot().figure.canvas.draw()
 
 
-def test_default_intervals_hold_their_level():
+@pytest.mark.parametrize("method", ["auto", "nodewise"])
+def test_intervals_hold_their_level_on_a_gaussian_design(method):
     rng, X = np.random.default_rng(5), regression(100, 60, rho=0.5)[0]
     beta, design = np.isin(np.arange(60), [3, 25, 50]) / X.std(0), lb.Design(X)
     covered, errors, count = [], [], 150
     for seed in range(count):
         result = lb.bootstrap(
-            lb.DebiasedLasso(),
+            lb.DebiasedLasso(method=method),
             design,
             X @ beta + rng.normal(size=100),
             n_resamples=199,

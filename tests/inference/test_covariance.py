@@ -70,11 +70,20 @@ def test_awkward_designs_give_valid_pvalues():
 def test_sigma_from_least_squares_counts_the_rank():
     X, y = regression(60, 5)
     rss = np.linalg.lstsq(np.c_[X, np.ones(60)], y)[1][0]
-    test = lb.covariance_test(np.c_[X, X[:, 0] + X[:, 1]], y)
+    test = lb.covariance_test(np.c_[X, X[:, 0] + X[:, 1]], y, null="theory")
     assert (test.df, test.sigma_source) == (54, "least squares")
     close(test.sigma**2, rss / 54)
     close(test.pvalues, stats.f.sf(test.statistics, 2, 54))
     assert "tests a step" in repr(test)
+
+
+def test_sigma_from_least_squares_on_powers_of_the_year():
+    year = np.arange(1950.0, 2021)
+    y = np.sin((year - 1950) / 8) + 0.1 * np.random.default_rng(0).normal(size=71)
+    rss = np.linalg.lstsq(np.polynomial.legendre.legvander((year - 1985) / 35, 6), y)[1][0]
+    test = lb.covariance_test(year[:, None] ** np.arange(1, 7), y)
+    assert test.df == 64
+    close(test.sigma, np.sqrt(rss / 64), 1e-4)
 
 
 def test_size_with_sigma_unknown_and_p_above_n():

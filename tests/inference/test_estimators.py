@@ -8,7 +8,6 @@ from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
 import lassobook as lb
-from lassobook.inference.cross_validation import GRID
 
 ESTIMATORS = [lb.Lasso, lb.LassoOLS, lb.LassoPartialRidge, lb.DebiasedLasso]
 
@@ -38,7 +37,7 @@ def test_matches_cv_glmnet(name):
 def test_matches_hdi(kind):
     expected = record("b_lasso_proj")
     sds = np.array(expected["sds"])
-    model = lb.DebiasedLasso(0.25, 0.2, kind == "robust", standardize=False)
+    model = lb.DebiasedLasso(0.25, 0.2, kind == "robust", method="nodewise", standardize=False)
     model.fit(matrix("b_X") / sds, matrix("b_y"))
     factor = np.sqrt(60 / (59 - np.count_nonzero(model.lasso_coef_))) if kind == "robust" else 1
     close(model.lasso_coef_, expected["betainit_std"])
@@ -74,12 +73,35 @@ def test_curves_equal_refitting_each_fold(kind, p, fit_intercept):
         close(model.cv_error_, (errors**2).mean(axis=1))
 
 
+def test_a_number_of_alphas_is_a_grid_of_that_size():
+    X, y = regression(50, 8)
+    default, counted = lb.Lasso().fit(X, y), lb.Lasso(alphas=100).fit(X, y)
+    close(counted.coef_, default.coef_)
+    close(lb.Lasso(alphas=12).fit(X, y).cv_alphas_, default.cv_alphas_[::9])
+
+
+def test_every_form_of_cv():
+    X, y = regression(50, 8)
+    close(lb.Lasso(cv=None).fit(X, y).coef_, lb.Lasso().fit(X, y).coef_)
+    generated = lb.bootstrap(lb.Lasso(cv=KFold(5).split(X)), X, y, n_resamples=9)
+    close(generated.coef, lb.Lasso(cv=KFold(5)).fit(X, y).coef_)
+
+
+def test_a_refit_at_a_fixed_alpha_forgets_the_curve():
+    X, y = regression(50, 8)
+    model = lb.Lasso().fit(X, y).set_params(alpha=0.1).fit(X, y)
+    assert not [name for name in vars(model) if name.startswith("cv_")]
+
+
 def test_stopping_early_keeps_the_minimum():
     for seed in range(10):
         X, y = regression(150, 300, seed, rho=0.9, signals=8)
         early = lb.Lasso().fit(X, y)
         assert len(early.cv_alphas_) < 100
-        close(lb.Lasso(alphas=early.cv_alphas_[0] * GRID[:70]).fit(X, y).alpha_, early.alpha_)
+        close(
+            lb.Lasso(alphas=early.cv_alphas_[0] * np.logspace(0, -4, 100)[:70]).fit(X, y).alpha_,
+            early.alpha_,
+        )
 
 
 @pytest.mark.parametrize("p", [12, 200])
@@ -107,18 +129,21 @@ def test_weights_agree_with_the_path():
 
 def test_debiasing_without_a_gram_matrix(monkeypatch):
     X, y = regression(40, 300)
-    expected = lb.DebiasedLasso(0.2, 0.15).fit(X, y)
+    expected = lb.DebiasedLasso(0.2, 0.15, method="nodewise").fit(X, y)
     monkeypatch.setattr("lassobook.inference.design.MAX_GRAM_COLUMNS", 10)
     monkeypatch.delattr("lassobook.inference.design.Columns.gram")
-    close(lb.DebiasedLasso(0.2, 0.15).fit(X, y).coef_, expected.coef_)
+    close(lb.DebiasedLasso(0.2, 0.15, method="nodewise").fit(X, y).coef_, expected.coef_)
 
 
-def test_copies_and_constants_leave_the_other_columns_alone():
+@pytest.mark.parametrize("method", ["auto", "nodewise"])
+def test_copies_and_constants_leave_the_other_columns_alone(method):
     X, y = regression(60, 8)
     table = pd.DataFrame(X, columns=list("abcdefgh"))
-    clean = lb.DebiasedLasso(0.1, 0.05).fit(table, y)
-    with pytest.warns(UserWarning, match="'a', 'twin', 'flat'"):
-        model = lb.DebiasedLasso(0.1, 0.05).fit(table.assign(twin=1 - 3 * table["a"], flat=0.1), y)
+    clean = lb.DebiasedLasso(0.1, 0.05, method=method).fit(table, y)
+    with pytest.warns(UserWarning, match="'a', 'twin'; 'flat'"):
+        model = lb.DebiasedLasso(0.1, 0.05, method=method).fit(
+            table.assign(twin=1 - 3 * table["a"], flat=0.1), y
+        )
     assert np.isnan(model.pvalues_).tolist() == [True, *[False] * 7, True, True]
     assert np.isfinite(model.coef_).all()
     close(model.stderr_[1:8], clean.stderr_[1:])

@@ -1,17 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import awkward, close, matrix, record, regression, violation
+from helpers import SLOPES, awkward, close, matrix, record, regression, violation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lassobook as lb
-
-SLOPES = {
-    "lasso": None,
-    "scad": lambda b, t: np.where(b <= t, t, np.maximum(3.7 * t - b, 0) / 2.7),
-    "mcp": lambda b, t: np.maximum(t - b / 3, 0),
-}
+from lassobook import sources
 
 
 def assert_optimal(X, y, path, weights=1.0, **options):
@@ -86,8 +81,37 @@ def test_nearly_duplicated_columns():
         X, y = regression(30, 8, seed)
         X = np.hstack([X, X.astype(np.float32)])
         path = lb.solution_path(X, y)
-        for alpha, coef in zip(path.alphas, path.coefs, strict=True):
-            assert violation(X, y, coef, alpha) < 1e-6 * path.alphas[0]
+        assert len(path.alphas) > 8
+        assert_exact(X, y, path)
+
+
+def assert_exact(X, y, path):
+    for alpha, coef in zip(path.alphas, path.coefs, strict=True):
+        assert np.count_nonzero(coef) < len(X)
+        assert violation(X, y, coef, alpha) <= 2 * (
+            max(1e-6 * alpha, 1e-12 * path.alphas[0]) if alpha else 1e-9 * path.alphas[0]
+        )
+
+
+@pytest.mark.parametrize("rows", [40, 80, 215])
+def test_spectra_give_exact_knots_and_then_say_why_they_end(rows):
+    table = pd.read_csv(sources.data("designs/meats.csv.gz")).head(rows)
+    X, y = table.drop(columns="fat").to_numpy(), table["fat"].to_numpy()
+    test = lb.covariance_test(X, y, sigma=1)
+    assert_exact(X, y, test.path)
+    assert test.path.alphas[-1] < 1e-4 * test.path.alphas[0]
+    assert test.path.status == "precision"
+    assert "rounding error" in " ".join(repr(test).split())
+    assert np.isfinite(test.statistics).all()
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(0, 999), st.integers(10, 60), st.integers(3, 300), st.integers(1, 12))
+def test_no_knot_is_inexact_however_collinear_the_columns(seed, n, p, digits):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 3)) @ rng.normal(size=(3, p)) + rng.normal(size=(n, p)) / 10**digits
+    y = X[:, 0] + rng.normal(size=n)
+    assert_exact(X, y, lb.solution_path(X, y))
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

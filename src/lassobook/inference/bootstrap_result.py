@@ -11,8 +11,10 @@ import numpy as np
 
 from ..solvers.compiling import Array
 from .checks import check_number, listing
+from .debiased_lasso import DebiasedLasso
 from .display import Printable, axes, plain
-from .estimators import DebiasedLasso, Lasso
+from .estimators import Lasso
+from .multipliers import exceedance
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,10 +32,11 @@ class BootstrapResult(Printable):
     resampling : str
     features : sequence
     draws : array of shape (n_resamples, p)
-        The resampled estimates; for the de-biased lasso, the t-statistics T*. These are NaN where
-        a paired resample makes a column constant, and that column's results use the other draws.
+        The resampled estimates; for the de-biased lasso, the standardised errors. Under
+        ``method="nodewise"`` those are the refits' t-statistics. They are NaN where a paired
+        resample makes a column constant, and that column's results use the other draws.
     null_draws : array of shape (n_resamples, p), or None
-        The t-statistics under the complete null.
+        The same under the complete null.
     """
 
     estimator: Lasso
@@ -52,10 +55,14 @@ class BootstrapResult(Printable):
     def confidence_interval(self, level: float = 0.95, simultaneous: bool = False) -> Array:
         """A (p, 2) array of lower and upper limits.
 
-        Studentised for the de-biased lasso; otherwise basic, or percentile if paired.
-        `simultaneous` intervals, for the de-biased lasso, cover all coefficients at once.
+        From Student's law for the default de-biased lasso, and studentised for the nodewise one;
+        otherwise basic, or percentile if paired. `simultaneous` intervals, for the de-biased
+        lasso, cover all coefficients at once. NaN where the data cannot determine a coefficient.
         """
-        tail = (1 - check_number(level, "level", high=1)) / 2
+        limits = self._limits(_tail(level), simultaneous)
+        return np.where(self._unidentified[:, None], np.nan, np.column_stack(limits))
+
+    def _limits(self, tail: float, simultaneous: bool) -> tuple[Array, Array]:
         if simultaneous:
             self._debiased("simultaneous intervals")
             low = np.nanquantile(np.fmin.reduce(self.draws, axis=1), tail)
@@ -63,19 +70,20 @@ class BootstrapResult(Printable):
         else:
             low, high = self._quantile(tail), self._quantile(1 - tail)
         if isinstance(self.estimator, DebiasedLasso):
-            limits = (
-                self.coef - self.estimator.stderr_ * high,
-                self.coef - self.estimator.stderr_ * low,
-            )
-        elif self.resampling == "paired":
-            limits = low, high
-        else:
-            limits = 2 * self.coef - high, 2 * self.coef - low
-        return np.where(self._unidentified[:, None], np.nan, np.column_stack(limits))
+            stderr = self.estimator.stderr_
+            return self.coef - stderr * high, self.coef - stderr * low
+        if self.resampling == "paired":
+            return low, high
+        return 2 * self.coef - high, 2 * self.coef - low
+
+    def _lengths(self, level: float) -> Array:
+        """For ranking. The lasso family ranks a dependent column by the share that it gave it."""
+        lower, upper = self._limits(_tail(level), simultaneous=False)
+        return upper - lower
 
     def generalized_t(self, level: float = 0.99) -> Array:
         """Liu and Yu's abs(estimate) / length of the interval; 0 where the length is 0."""
-        length = np.diff(self.confidence_interval(level))[:, 0]
+        length = self._lengths(level)
         return abs(self.coef) / np.where(length == 0, np.inf, length)
 
     def ranks(self, level: float = 0.99) -> Array:
@@ -83,13 +91,13 @@ class BootstrapResult(Printable):
 
         Intervals of zero length come last, and tied features share their worst rank.
         """
-        length = np.diff(self.confidence_interval(level))[:, 0]
+        length = self._lengths(level)
         keys = np.where(length > 0, -self.generalized_t(level), 1.0)
         return np.searchsorted(np.sort(keys), keys, side="right")
 
     @cached_property
     def pvalues(self) -> Array:
-        """Two-sided bootstrap p-values of the de-biased lasso, one coefficient at a time."""
+        """Two-sided p-values of the de-biased lasso, one coefficient at a time."""
         t, valid = self._debiased("p-values"), self._sorted[1]
         below = np.count_nonzero(self.draws <= t, axis=0)
         return np.where(
@@ -98,9 +106,10 @@ class BootstrapResult(Printable):
 
     @cached_property
     def pvalues_adjusted(self) -> Array:
-        """Westfall-Young p-values, which control the familywise error rate.
+        """P-values that control the familywise error rate, from the law of the largest statistic.
 
-        They come from refits to pure noise, so one can fall below its unadjusted p-value.
+        Under ``method="nodewise"`` that law comes from refits to pure noise (Westfall-Young), so
+        one can fall below its unadjusted p-value.
         """
         return self._exceedance(abs(self._debiased("adjusted p-values")), slice(None))
 
@@ -108,12 +117,15 @@ class BootstrapResult(Printable):
         """The p-value of the hypothesis that all these coefficients are zero.
 
         `features` are column names, or numbers if X had no names; or a boolean mask.
+        The default de-biased lasso adjusts the group for the other columns only, so it can test
+        near-copies and dependent sets. The nodewise one looks at the group's largest t-statistic.
         """
         t, group = abs(self._debiased("group tests")), self._positions(features)
         if self._unidentified[group].any():
             names_left = listing(self.features[j] for j in group.tolist() if self._unidentified[j])
             raise ValueError(
-                f"features holds constant or duplicated columns, which have no test: {names_left}."
+                f"features holds constant, duplicated or dependent columns, which the nodewise "
+                f"method cannot test: {names_left}."
             )
         return float(self._exceedance(t[group].max(), group))
 
@@ -121,7 +133,8 @@ class BootstrapResult(Printable):
         """A row for each feature, in the order of X.
 
         The columns are coef, lower, upper, generalized_t and rank; for the de-biased lasso also
-        pvalue and, unless ``adjust=False``, pvalue_adjusted.
+        pvalue and, unless ``adjust=False``, pvalue_adjusted. `level` is that of lower and upper;
+        generalized_t and rank always use 99% intervals, as Liu and Yu do.
         """
         import pandas as pd
 
@@ -198,19 +211,18 @@ class BootstrapResult(Printable):
             raise ValueError(f"Only DebiasedLasso has {what}, not {type(self.estimator).__name__}.")
         return self.coef / self.estimator.stderr_
 
-    def _exceedance(self, t: Array, group: Any) -> Array:
+    def _need_null_draws(self) -> Array:
         if self.null_draws is None:
-            raise ValueError(
-                "This test needs the refits under the null; bootstrap with adjust=True."
-            )
-        maxima = np.fmax.reduce(abs(self.null_draws[:, group]), axis=1)
-        maxima = np.sort(maxima[~np.isnan(maxima)])
-        return np.where(
-            np.isnan(t), np.nan, (1 + len(maxima) - np.searchsorted(maxima, t)) / (len(maxima) + 1)
-        )
+            raise ValueError("This test needs draws under the null; bootstrap with adjust=True.")
+        return self.null_draws
+
+    def _exceedance(self, t: Array, group: Any) -> Array:
+        return exceedance(np.fmax.reduce(abs(self._need_null_draws()[:, group]), axis=1), t)
 
     def _summary(self) -> tuple[str, pd.DataFrame, str]:
         name = type(self.estimator).__name__
+        if isinstance(self.estimator, DebiasedLasso):
+            name += f" ({self.estimator.method_})"
         title = f"{name}, {len(self.draws)} {self.resampling} resamples: 95% intervals, by rank"
         note = (
             "These intervals are for ranking: they under-cover non-zero coefficients. "
@@ -221,4 +233,9 @@ class BootstrapResult(Printable):
             note += " pvalue_adjusted controls the familywise error rate." * (
                 self.null_draws is not None
             )
+        note += " generalized_t and rank use 99% intervals."
         return title, self.to_frame().sort_values("rank", kind="stable").reset_index(), note
+
+
+def _tail(level: float) -> float:
+    return (1 - check_number(level, "level", high=1)) / 2

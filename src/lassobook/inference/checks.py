@@ -85,6 +85,24 @@ def check_finite(X: Array, names: Sequence[Any]) -> None:
         raise ValueError(f"X contains NaN or infinity in column {listing(names[j] for j in bad)}.")
 
 
+def row_labels(data: Any) -> Any:
+    """The index of a DataFrame, a Series or a Design made from one; otherwise None."""
+    pandas, index = sys.modules.get("pandas"), getattr(data, "index", None)
+    return index if pandas and isinstance(index, pandas.Index) else None
+
+
+def check_row_order(values: Any, X: Any, argument: str) -> None:
+    """Refuse a Series or a one-column frame whose rows are those of X, shuffled."""
+    ours, theirs = row_labels(X), row_labels(values)
+    if ours is None or theirs is None or ours.equals(theirs):
+        return
+    if ours.isin(theirs).all():
+        raise ValueError(
+            f"X and {argument} have the same row labels in another order; use "
+            f"{argument}.loc[X.index]."
+        )
+
+
 def check_response(y: Any, X: Any, n: int, fit_intercept: bool) -> tuple[Array, float, float]:
     """Check y; return it centred and scaled to a largest value of 1, with its mean and scale."""
     if y is None:
@@ -96,13 +114,7 @@ def check_response(y: Any, X: Any, n: int, fit_intercept: bool) -> tuple[Array, 
         raise ValueError(f"y must be one-dimensional, not of shape {values.shape}.")
     if len(values) != n:
         raise ValueError(f"X has {n} rows but y has {len(values)} values.")
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(X, pandas.DataFrame) and isinstance(y, pandas.Series):
-        reordered = not X.index.equals(y.index) and X.index.isin(y.index).all()
-        if reordered:
-            raise ValueError(
-                "X and y have the same row labels in another order; use y.loc[X.index]."
-            )
+    check_row_order(y, X, "y")
     mean = float(values.sum()) / n if np.isfinite(values).all() else np.nan
     if not np.isfinite(mean):
         raise ValueError(

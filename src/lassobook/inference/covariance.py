@@ -12,11 +12,15 @@ import numpy as np
 from ..solvers.compiling import Array, interruptible
 from ..solvers.gram import entry_gains
 from . import checks
+from .blocks import one_blas_thread
+from .calibration import Calibration
 from .cross_validation import cross_validate, make_folds
 from .design import Columns, columns_of
 from .display import Printable, axes, plain
 from .fitting import fit_lasso
 from .path import NOTES, PENALTY_NAMES, Homotopy, SolutionPath
+from .permutation import Permutations
+from .span import Span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +37,10 @@ class CovarianceTest(Printable):
     Attributes
     ----------
     statistics, pvalues : arrays
-        One for each test, in order. The null law is Exp(1), or F(2, df) if sigma was estimated;
-        under MCP it is that law times gamma / (gamma - 1).
+        One for each test, in order.
+    null : str
+        "permutation"; or "theory", which is Exp(1), or F(2, df) if sigma was estimated, and under
+        MCP that law times gamma / (gamma - 1).
     sigma : float
     sigma_source : str
         "given", "least squares" or "lasso at cv-1se".
@@ -49,6 +55,7 @@ class CovarianceTest(Printable):
     sigma_source: str
     df: float
     path: SolutionPath
+    null: str
     _knots: Array
     _spacings: Array  # (3, tests): the previous, this and the next knot, in standard errors
 
@@ -143,6 +150,8 @@ class CovarianceTest(Printable):
     def _summary(self) -> tuple[str, pd.DataFrame, str]:
         law = "Exp(1)" if self.df == np.inf else f"F(2, {self.df:g})"
         law += " x gamma/(gamma - 1)" * (self.path.penalty == "mcp")
+        if self.null == "permutation":
+            law = "by permutation"
         title = (
             f"Covariance test ({PENALTY_NAMES[self.path.penalty]}): sigma = {self.sigma:.4g} "
             f"({self.sigma_source}), null law {law}"
@@ -154,7 +163,8 @@ class CovarianceTest(Printable):
 def covariance_test(
     X: Any, y: Any, sigma: float | None = None, penalty: str = "lasso", gamma: float | None = None,
     max_steps: int | None = None, *, penalty_weights: Any = None, standardize: bool = True,
-    fit_intercept: bool = True, random_state: Any = 0,
+    fit_intercept: bool = True, null: str = "auto", n_permutations: int = 999,
+    random_state: Any = 0,
 ) -> CovarianceTest:  # fmt: skip
     """Test, at each entry on the path, whether the model already holds all the signals.
 
@@ -166,30 +176,46 @@ def covariance_test(
     sigma : float, optional
         The errors' standard deviation. By default it is estimated: by least squares if n >= 2p,
         and otherwise from the lasso at "cv-1se".
+    null : "auto", "theory" or "permutation"
+        The published limit law, or the law of a first step on permuted residuals. The limit law
+        fails when rare values of a column meet heavy-tailed errors. "auto" permutes unless sigma
+        is given. Either assumes errors of constant variance.
+    n_permutations : int
+        For each step, so `max_steps` saves time. A p-value is at least 1 / (n_permutations + 1).
+        Fewer are drawn where it is plainly above 0.05.
     random_state : int, NumPy generator or None
-        Seeds the folds of that cross-validation.
+        Seeds the permutations, and the folds of the cross-validation for sigma.
 
     Notes
     -----
-    The p-values are not valid with `penalty_weights` that were computed from y. Those of MCP are
-    too small when the columns are correlated.
+    The p-values are not valid with `penalty_weights` that were computed from y. Those from the
+    limit law of MCP are too small when the columns are correlated.
 
     The other parameters are those of :func:`solution_path`.
     """
     if sigma is not None:
         sigma = checks.check_number(sigma, "sigma")
+    checks.check_choice(null, "null", ("auto", "theory", "permutation"))
+    if null == "auto":
+        null = "permutation" if sigma is None else "theory"
     seed = checks.check_seed(random_state)
     path = Homotopy(X, y, penalty, gamma, max_steps, penalty_weights, standardize, fit_intercept)
+    permutations = Permutations(path.columns, n_permutations, seed)
     n, source, df = path.columns.n, "given", np.inf
     if sigma is None:
         if n >= 2 * path.columns.p:
-            source, columns = "least squares", path.columns
-            coef = _least_squares(columns, path.targets)
+            span = Span(path.given, np.flatnonzero(~path.given.constant))
+            source, residuals, df = (
+                "least squares",
+                span.residuals(path.given_y),
+                n - span.dimension,
+            )
         else:
-            source, columns = "lasso at cv-1se", columns_of(X, fit_intercept, fits=4)
-            coef = _sparse_fit(columns, path.y, standardize, seed)
-        df = float(n - np.count_nonzero(coef) - fit_intercept)
-        rss = float(np.sum(columns.residuals(path.y[None], coef[None]) ** 2))
+            columns = columns_of(X, fit_intercept, fits=4)
+            coef = _sparse_fit(columns, path.given_y, path.given_factors == 0, standardize, seed)
+            source, residuals = "lasso at cv-1se", columns.residuals(path.given_y[None], coef[None])
+            df = n - np.count_nonzero(coef) - fit_intercept
+        rss = float(np.sum(residuals**2))
         if df < 1 or rss < 1e-24 * n:
             raise ValueError("X fits y exactly, so sigma cannot be estimated; pass sigma.")
         sigma = float(np.sqrt(rss / df)) * path.y_scale
@@ -197,32 +223,28 @@ def covariance_test(
     gains, turns = interruptible(entry_gains, *path.problem, *knots, long=path.long)
     tested, precision = np.flatnonzero(~np.isnan(turns)), n * (path.y_scale / sigma) ** 2
     statistics = gains[tested] * precision
-    scaled = np.maximum(statistics, 0) * (1 - path.problem[4][0, 2])  # MCP's limit is a multiple
-    pvalues = np.exp(-scaled if df == np.inf else -df / 2 * np.log1p(2 * scaled / df))
+    if null == "permutation":
+        with one_blas_thread():
+            variance = n / precision if source == "least squares" else None
+            calibration = Calibration(path, permutations, variance)
+            pvalues = np.array([calibration.pvalue(knot, gains[knot]) for knot in tested.tolist()])
+    else:
+        scaled = np.maximum(statistics, 0) * (1 - path.pieces[0, 2])  # MCP's limit is a multiple
+        pvalues = np.exp(-scaled if df == np.inf else -df / 2 * np.log1p(2 * scaled / df))
     spacings = np.array([path.alphas[tested - 1], path.alphas[tested], path.entries[tested]])
     spacings *= np.sqrt(abs(turns[tested]) * precision)
     spacings[0, :1] = np.inf
     spacings[:, tested >= (path.first_drop() if penalty == "lasso" else 0)] = np.nan
-    return CovarianceTest(statistics, pvalues, sigma, source, df, path.result(), tested, spacings)
-
-
-def _least_squares(columns: Columns, targets: Array) -> Array:
-    """A least-squares fit that is non-zero on exactly as many columns as X has rank."""
-    from scipy.linalg import lapack
-
-    factor, order, rank, _ = lapack.dpstrf(columns.gram, tol=1e-12)
-    coef, kept = np.zeros(columns.p), order[:rank] - 1
-    if rank:
-        solved = lapack.dpotrs(factor[:rank, :rank], targets[kept])[0]
-        coef[kept] = np.where(solved == 0, 1e-300, solved)
-    return coef
-
-
-def _sparse_fit(columns: Columns, y: Array, standardize: bool, seed: int) -> Array:
-    """The lasso at "cv-1se". The minimum of the curve would fit noise and understate sigma."""
-    penalty, folds = (
-        columns.penalty(standardize)[None],
-        make_folds(min(10, columns.n), columns, y, seed),
+    return CovarianceTest(
+        statistics, pvalues, sigma, source, float(df), path.result(), null, tested, spacings
     )
+
+
+def _sparse_fit(
+    columns: Columns, y: Array, unpenalised: Array, standardize: bool, seed: int
+) -> Array:
+    """The lasso at "cv-1se". The minimum of the curve would fit noise and understate sigma."""
+    penalty = columns.penalty(standardize, ~unpenalised)[None]
+    folds = make_folds(min(10, columns.n), columns, y, seed)
     alpha = cross_validate(columns, y[None], penalty, standardize, folds)[0].choose("cv-1se")
     return fit_lasso(columns, y[None], np.array([alpha]), penalty)[0, 0, 0]

@@ -10,8 +10,10 @@ from ..solvers.compiling import Array
 from .checks import check_count, check_size
 from .design import Columns
 from .fitting import Reweighting, fit_lasso, targets_of
+from .row_groups import RowGroups
 
-GRID = np.logspace(0, -4, 100)  # as fractions of the smallest penalty that selects nothing
+FOLDS = 10
+DECADES, POINTS = 4, 100  # of the default grid
 PATIENCE = 5  # grid points that a curve must run past its minimum
 CHEAP_SUPPORT = 100  # a search never stops while its fits are smaller than this, unless saturated
 MAX_FOLD_GRAM_CELLS = 45_000_000
@@ -32,19 +34,23 @@ class Curve:
         return float(self.alphas[np.argmax(self.error <= self.error[best] + slack)])
 
 
-def make_folds(cv: Any, columns: Columns, y: Array, seed: int) -> Array:
+def make_folds(
+    cv: Any, columns: Columns, y: Array, seed: int, groups: RowGroups | None = None
+) -> Array:
     """A (2, folds, n) mask of each fold's training and test rows."""
     n = columns.n
+    splits: Any
     if isinstance(cv, (numbers.Number, str)) or cv is None:
-        folds = check_count(cv, "cv", 2)
+        folds = FOLDS if cv is None else check_count(cv, "cv", 2)
         if folds > n:
             raise ValueError(f"cv={folds} needs at least {folds} rows, and X has {n}; lower cv.")
-        cv = np.random.default_rng(seed).permutation(n) % folds
-    splits = (
-        list(cv.split(columns.matrix.T, y) if hasattr(cv, "split") else cv)
-        if not isinstance(cv, np.ndarray)
-        else cv
-    )
+        splits = np.random.default_rng(seed).permutation(groups.count if groups else n) % folds
+        splits = splits[groups.codes] if groups else splits
+    elif hasattr(cv, "split"):
+        by_group = (groups.labels,) if groups else ()
+        splits = list(cv.split(columns.matrix.T, y, *by_group))
+    else:
+        splits = cv if isinstance(cv, np.ndarray) else list(cv)
     if len(splits) and np.isscalar(splits[0]):
         labels = np.asarray(splits)
         if len(labels) != n:
@@ -59,6 +65,26 @@ def make_folds(cv: Any, columns: Columns, y: Array, seed: int) -> Array:
     return masks
 
 
+def default_grid(columns: Columns, Y: Array, penalty: Array, points: int | None = None) -> Array:
+    """Penalties from the smallest that selects nothing, evenly spaced on a log scale.
+
+    With equal weights they span four decades. Unequal weights stretch the grid, so that the most
+    heavily penalised column gets its four decades too.
+    """
+    penalised, unpenalised = (penalty > 0) & (penalty < np.inf), penalty == 0
+    if unpenalised.any():
+        only = np.where(unpenalised, 0.0, np.inf)
+        Y = columns.residuals(Y, fit_lasso(columns, Y, np.ones(1), only)[0, :, 0])
+    sizes, weights = abs(columns.correlate(Y))[penalised], penalty[penalised]
+    if sizes.max(initial=0) < 1e-13:  # nothing is left to fit but rounding error
+        return np.logspace(0, -DECADES, points or POINTS)
+    top = np.max(sizes / weights)
+    stretch = np.log10(top) - np.log10(sizes.max() / weights.max())
+    step = DECADES / (POINTS - 1)
+    extra = round(stretch / step)
+    return top * np.logspace(0, -DECADES - extra * step, points or POINTS + extra)
+
+
 def cross_validate(
     columns: Columns, Y: Array, penalty: Array, standardize: bool, folds: Array,
     refit: bool = False, alphas: Array | None = None,
@@ -68,9 +94,9 @@ def cross_validate(
     Y is (m, n) and `penalty` (m, p). Given `alphas` are all tried. On the default grid, each
     curve ends once it is clearly past its minimum and the fits have grown costly.
     """
-    rows, (train, test), complete = _fold_versions(columns, folds), folds, alphas is not None
+    rows, (train, test), complete = fold_versions(columns, folds), folds, alphas is not None
     if alphas is None:
-        alphas = GRID * (np.max(abs(columns.correlate(Y)) / penalty) or 1.0)
+        alphas = default_grid(columns, Y, penalty)
     count, sizes = len(train), test.sum(axis=1)
     responses, penalties = np.tile(Y, (count, 1)), rows.penalty(penalty, standardize)
     targets = targets_of(columns, responses, rows)
@@ -83,7 +109,7 @@ def cross_validate(
     ends: list[int | None] = [None] * (1 + refit)
     start, saturated = None, 0.85 * train.sum(axis=1).min()
     while len(supports) < len(alphas) and None in ends:
-        chunk = PATIENCE if columns.p > min(CHEAP_SUPPORT, saturated) else len(GRID)
+        chunk = PATIENCE if columns.p > min(CHEAP_SUPPORT, saturated) else POINTS
         grid = alphas[len(supports) : len(supports) + chunk]
         fits = fit_lasso(columns, responses, grid, penalties, start, rows, refit, targets)
         start, nonzero = fits[0, :, -1].copy(), fits[0] != 0
@@ -108,7 +134,8 @@ def cross_validate(
     ]
 
 
-def _fold_versions(columns: Columns, folds: Array) -> Reweighting:
+def fold_versions(columns: Columns, folds: Array) -> Reweighting:
+    """The design on each fold's training rows."""
     small = folds.shape[1] * columns.p**2 <= MAX_FOLD_GRAM_CELLS
     keep_grams = small and (columns.reused or columns.p <= 600)
     return columns.latest(

@@ -1,5 +1,6 @@
 """What depends on X alone."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -11,7 +12,7 @@ from ..solvers.columns import column_sums, standardise
 from ..solvers.compiling import Array
 from ..solvers.gram import residuals
 from .blocks import in_threads
-from .checks import as_numbers, check_finite, check_flags, check_matrix, check_size
+from .checks import as_numbers, check_finite, check_flags, check_matrix, check_size, row_labels
 
 T = TypeVar("T")
 TILE = 700
@@ -23,7 +24,7 @@ class Design:
 
     Pass it wherever X is accepted. Its scaling, Gram matrix, fold Gram matrices and nodewise
     scores are computed when first needed and then reused, and estimators fitted in a row to one
-    response share one cross-validation. It keeps its own copy of X.
+    response share one cross-validation. It keeps its own copy of X, and of its labels.
 
     Parameters
     ----------
@@ -33,6 +34,7 @@ class Design:
     def __init__(self, X: Any) -> None:
         values, self.names = check_matrix(X)
         check_finite(values, self.names)
+        self.index = row_labels(X)
         self.values: Array = np.array(values, order="F")
         self.values.flags.writeable = False
         self.shape = self.values.shape
@@ -118,6 +120,22 @@ class Columns:
         list(in_threads(fill, tiles, self.n_jobs))
         return gram
 
+    @property
+    def gram_error(self) -> float:
+        """About the rounding error in `gram`, which is larger if the means came out afterwards."""
+        offset = 0.0 if self._copied else np.max(abs(self._shift * self._factor))
+        return 2e-16 * (1 + offset**2)
+
+    def without_caches(self) -> "Columns":
+        """The same columns, for a result to keep: no Gram matrices, and no hold on the user's X."""
+        light = copy.copy(self)
+        light._raw, light._copied = self.matrix.T, True
+        light.matrix, light.use_gram = self.matrix, False
+        light.scores, light._memo = {}, {}
+        for name in ("gram", "squares"):
+            light.__dict__.pop(name, None)
+        return light
+
     def latest(self, what: str, key: Any, compute: Callable[[], T]) -> T:
         """Compute something, unless the last thing of its kind had the same key."""
         entry = self._memo.get(what)
@@ -133,6 +151,13 @@ class Columns:
         taken *= self._factor[chosen, None]
         return taken
 
+    def gram_of(self, chosen: Array) -> Array:
+        """The Gram matrix of some columns, or of each row of a batch of them."""
+        if self.use_gram:
+            return self.gram[chosen[..., :, None], chosen[..., None, :]]
+        taken = self.take(chosen)
+        return taken @ taken.swapaxes(-1, -2) / self.n
+
     def correlate(self, Y: Array) -> Array:
         """Y X / n, for rows of Y that sum to zero if there is an intercept."""
         product = Y @ self.matrix.T if self._copied else Y @ self._raw
@@ -146,20 +171,24 @@ class Columns:
         used = np.flatnonzero(coefs.any(axis=0))
         return residuals(Y, np.ascontiguousarray(coefs[:, used]), self.take(used))
 
+    def weights(self, weights: Any) -> Array:
+        """Checked penalty weights, in the order of the columns."""
+        if weights is None:
+            return np.ones(self.p)
+        if hasattr(weights, "loc") and set(weights.index) == set(self.names):
+            weights = weights.loc[list(self.names)]
+        weights = as_numbers(weights, "penalty_weights")
+        if weights.shape != (self.p,) or not (weights >= 0).all():
+            raise ValueError(
+                f"penalty_weights must be {self.p} numbers of at least 0, one for each column of X "
+                "(0 leaves a column unpenalised, and infinity keeps it out)."
+            )
+        return weights
+
     def penalty(self, standardize: bool, weights: Any = None) -> Array:
         """Each column's factor on the penalty; infinite for a constant column."""
         check_flags(standardize=standardize)
-        penalty = np.ones(self.p) if standardize else 1 / self.scale
-        if weights is not None:
-            if hasattr(weights, "loc") and set(weights.index) == set(self.names):
-                weights = weights.loc[list(self.names)]
-            weights = as_numbers(weights, "penalty_weights")
-            if weights.shape != (self.p,) or not (weights > 0).all():
-                raise ValueError(
-                    f"penalty_weights must be {self.p} positive numbers, one for each column of X "
-                    "(infinity keeps a column out)."
-                )
-            penalty = penalty * weights
+        penalty = self.weights(weights) / (1 if standardize else self.scale)
         penalty[self.constant] = np.inf
         return penalty
 
@@ -181,7 +210,13 @@ class Columns:
         return original
 
     @cached_property
-    def unidentified(self) -> Array:
+    def two_valued(self) -> Array:
+        """Whether each column takes at most two values."""
+        low, high = self.matrix.min(axis=1, keepdims=True), self.matrix.max(axis=1, keepdims=True)
+        return ((self.matrix == low) | (self.matrix == high)).all(axis=1)
+
+    @cached_property
+    def constant_or_copied(self) -> Array:
         """Whether each column is constant, a copy, or copied."""
         return self.constant | (np.bincount(self.original, minlength=self.p)[self.original] > 1)
 

@@ -1,36 +1,23 @@
-"""The lasso and three estimators built on it, in scikit-learn's form."""
+"""The lasso and two estimators built on it, in scikit-learn's form."""
 
+import numbers
 import warnings
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from scipy import special
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..solvers.compiling import Array
-from . import checks, debiasing
-from .cross_validation import Curve, cross_validate, make_folds
+from . import checks
+from .cross_validation import cross_validate, default_grid, make_folds
 from .design import Columns, Design, columns_of
+from .fit import Fit, Tuning
 from .fitting import Reweighting, fit_lasso
 from .partial_ridge import PartialRidge
-
-
-@dataclass
-class Fit:
-    """A fit on the standardised scale, which is what the bootstrap resamples."""
-
-    columns: Columns
-    y: Array
-    alpha: float
-    penalty: Array
-    lasso: Array
-    coef: Array
-    unit: Array  # a standardised coefficient times this is in the units of X and y
-    scores: debiasing.Scores | None = None
+from .row_groups import RowGroups
 
 
 class Lasso(RegressorMixin, BaseEstimator):
@@ -41,12 +28,14 @@ class Lasso(RegressorMixin, BaseEstimator):
     alpha : positive number, "cv" or "cv-1se"
         The penalty; or the minimiser of the cross-validated error; or the largest penalty within
         one standard error of that minimum.
-    cv : int, array of fold labels, scikit-learn splitter or list of (train, test) pairs
-        An int makes that many random folds.
-    alphas : array, optional
-        Penalties to cross-validate. By default, up to 100 that span four decades.
+    cv : int, array of fold labels, scikit-learn splitter or iterable of (train, test) pairs
+        An int makes that many random folds, which keep groups of rows whole. None means 10.
+    alphas : array or int, optional
+        Penalties to cross-validate, or how many. By default, up to 100 that span four decades,
+        and more where the columns' penalties are unequal.
     penalty_weights : array of shape (p,), optional
-        A positive factor on each column's penalty, used as given.
+        A factor on each column's penalty, used as given. 0 leaves the column unpenalised, and
+        infinity keeps it out.
     standardize : bool
         Apply the penalty to columns scaled to mean square 1. Coefficients are in the units of X
         either way.
@@ -74,9 +63,13 @@ class Lasso(RegressorMixin, BaseEstimator):
         self.penalty_weights, self.standardize = penalty_weights, standardize
         self.fit_intercept, self.random_state = fit_intercept, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to X, an (n, p) array, DataFrame or Design, and y, of length n."""
-        self._fit(X, y)
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit to X, an (n, p) array, DataFrame or Design, and y, of length n.
+
+        `groups` has a label for each row. Rows that share one may be dependent, so they share a
+        fold, and standard errors allow for it.
+        """
+        self._fit(X, y, groups)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -100,7 +93,9 @@ class Lasso(RegressorMixin, BaseEstimator):
             X = pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.names)
         validate_data(self, X, reset=reset, skip_check_array=True)
 
-    def _fit(self, X: Any, y: Any, resamples: int = 0, n_jobs: int | None = None) -> Fit:
+    def _fit(
+        self, X: Any, y: Any, groups: Any, resamples: int = 0, n_jobs: int | None = None
+    ) -> Fit:
         tuned = isinstance(self.alpha, str)
         if tuned:
             checks.check_choice(self.alpha, "alpha", ("cv", "cv-1se"))
@@ -110,29 +105,30 @@ class Lasso(RegressorMixin, BaseEstimator):
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
-        penalty = columns.penalty(self.standardize, self.penalty_weights)[None]
-        if tuned:
-            curve = self._cross_validate(columns, response, penalty, scale)
-            alpha = curve.choose(str(self.alpha)) * scale
-            self.cv_alphas_ = curve.alphas * scale
-            with np.errstate(over="ignore"):
-                self.cv_error_, self.cv_stderr_ = (
-                    curve.error * scale * scale,
-                    curve.stderr * scale * scale,
-                )
+        row_groups = None if groups is None else RowGroups(groups, X, columns.n)
+        weights = columns.weights(self.penalty_weights)
+        penalty = columns.penalty(self.standardize, weights)[None]
+        tuning = self._tune(columns, response, penalty, scale, row_groups) if tuned else None
+        self._keep_curve(tuning, scale)
+        if tuning:
+            alpha = tuning.curve.choose(str(self.alpha)) * scale
         else:
             alpha = checks.check_number(self.alpha, "alpha")
         fits = fit_lasso(
             columns, response[None], np.array([alpha / scale]), penalty, refit=self._refits
         )
         fit = Fit(
-            columns,
-            response,
-            alpha / scale,
-            penalty,
-            fits[0, 0, 0],
-            fits[-1, 0, 0],
-            scale / columns.scale,
+            columns=columns,
+            y=response,
+            groups=row_groups,
+            alpha=alpha / scale,
+            penalty=penalty,
+            standardize=self.standardize,
+            included=weights < np.inf,
+            tuning=tuning,
+            lasso=fits[0, 0, 0],
+            coef=fits[-1, 0, 0],
+            unit=scale / columns.scale,
         )
         self._finish(fit)
         self._match_columns(X, reset=True)
@@ -146,13 +142,35 @@ class Lasso(RegressorMixin, BaseEstimator):
     def _finish(self, fit: Fit) -> None:
         """Turn the lasso into this estimator."""
 
-    def _cross_validate(self, columns: Columns, y: Array, penalty: Array, scale: float) -> Curve:
-        folds = make_folds(self.cv, columns, y, checks.check_seed(self.random_state))
-        grid = None
-        if self.alphas is not None:
-            grid = np.unique(checks.as_numbers(self.alphas, "alphas"))[::-1] / scale
-            if not (len(grid) and np.isfinite(grid).all() and grid[-1] > 0):
-                raise ValueError("alphas must be positive, finite numbers.")
+    def _keep_curve(self, tuning: Tuning | None, scale: float) -> None:
+        """Publish this fit's cross-validation curve, or forget an earlier fit's."""
+        if tuning is None:
+            for name in ("cv_alphas_", "cv_error_", "cv_stderr_"):
+                self.__dict__.pop(name, None)
+            return
+        self.cv_alphas_ = tuning.curve.alphas * scale
+        with np.errstate(over="ignore"):
+            self.cv_error_ = tuning.curve.error * scale * scale
+            self.cv_stderr_ = tuning.curve.stderr * scale * scale
+
+    def _grid(self, columns: Columns, y: Array, penalty: Array, scale: float) -> Array | None:
+        """The penalties that the user asked for, on the standardised scale."""
+        if self.alphas is None:
+            return None
+        if isinstance(self.alphas, numbers.Number):
+            points = checks.check_count(self.alphas, "alphas, if not a list of penalties,", 2)
+            checks.check_size(points * columns.p, "The grid", "lower alphas")
+            return default_grid(columns, y[None], penalty, points)
+        grid = np.unique(checks.as_numbers(self.alphas, "alphas"))[::-1] / scale
+        if not (len(grid) and np.isfinite(grid).all() and grid[-1] > 0):
+            raise ValueError("alphas must be positive, finite numbers.")
+        return grid
+
+    def _tune(
+        self, columns: Columns, y: Array, penalty: Array, scale: float, groups: RowGroups | None
+    ) -> Tuning:
+        folds = make_folds(self.cv, columns, y, checks.check_seed(self.random_state), groups)
+        grid = self._grid(columns, y, penalty, scale)
         key = (
             self.standardize,
             *(np.asarray(a, float).tobytes() for a in (y, penalty, grid)),
@@ -162,7 +180,7 @@ class Lasso(RegressorMixin, BaseEstimator):
         search = partial(
             cross_validate, columns, y[None], penalty, self.standardize, folds, both, grid
         )
-        return columns.latest("curves", key, search)[self._refits]
+        return Tuning(folds, columns.latest("curves", key, search)[self._refits])
 
 
 class LassoOLS(Lasso):
@@ -200,107 +218,30 @@ class LassoPartialRidge(Lasso):
         self.ridge = ridge
 
     def _finish(self, fit: Fit) -> None:
-        fit.coef = self._second_stage(fit.columns, fit.y[None], fit.lasso[None], None)[0]
+        fit.coef = self._second_stage(fit, fit.y[None], fit.lasso[None], None)[0]
 
-    def _second_stage(
-        self, columns: Columns, Y: Array, lassos: Array, rows: Reweighting | None
-    ) -> Array:
-        key = checks.check_number(self.ridge, "ridge"), self.standardize
+    def _second_stage(self, fit: Fit, Y: Array, lassos: Array, rows: Reweighting | None) -> Array:
+        columns, included = fit.columns, fit.included
+        key = checks.check_number(self.ridge, "ridge"), self.standardize, included.tobytes()
         ridge = key[0] * (np.ones(columns.p) if self.standardize else columns.scale**-2)
         if not rows:
             wide = columns.p > 1.2 * columns.n
-            if wide:
-                solver = columns.latest(
-                    "ridge", key, lambda: PartialRidge(columns.n * ridge, columns.matrix, wide)
-                )
-            else:
-                solver = columns.latest(
-                    "ridge", key, lambda: PartialRidge(ridge, columns.gram, wide)
-                )
-            return solver.fit(Y if wide else columns.correlate(Y), lassos != 0)
+
+            def factorise() -> PartialRidge:
+                matrix = columns.matrix if wide else columns.gram
+                if not included.all():  # a column of zeros gets a coefficient of zero
+                    matrix = matrix * (included[:, None] if wide else np.outer(included, included))
+                return PartialRidge(columns.n * ridge if wide else ridge, matrix, wide)
+
+            solver = columns.latest("ridge", key, factorise)
+            return solver.fit(Y if wide else columns.correlate(Y) * included, lassos != 0)
         coefs = np.empty_like(lassos)
         for b, weights in enumerate(rows.weights):
             kept = np.flatnonzero(weights)
             root, wide = np.sqrt(weights[kept]), columns.p > len(kept)
             matrix = (columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * root
-            matrix[rows.constant[b]] = 0
+            matrix[rows.constant[b] | ~included] = 0
             y, scaled = Y[b, kept][None] * root, ridge * rows.spreads[b] ** (2 * self.standardize)
             solver = PartialRidge(scaled, matrix if wide else matrix @ matrix.T, wide)
             coefs[b] = solver.fit(y if wide else y @ matrix.T, lassos[b, None] != 0)
         return coefs
-
-
-class DebiasedLasso(Lasso):
-    """The de-biased lasso (Zhang and Zhang, 2014; van de Geer et al., 2014).
-
-    Parameters
-    ----------
-    alpha : positive number, "cv" or "cv-1se"
-        The penalty of the initial lasso.
-    nodewise_alpha : positive number or "auto"
-        The penalty of each column's regression on the others. "auto" cross-validates it on a
-        sample of columns, then lowers it until the estimates' mean variance has grown by 60%
-        (or to an eighth, if that comes first); it always refers to standardised columns.
-    robust : bool
-        Use standard errors that allow for unequal error variances.
-    n_jobs : int, optional
-        Threads for the nodewise regressions; -1 for all cores.
-
-    Attributes
-    ----------
-    stderr_, pvalues_ : arrays of shape (p,)
-        From the normal approximation, not adjusted for multiplicity. NaN for a constant or
-        duplicated column, whose ``coef_`` is the lasso's.
-    lasso_coef_ : array of shape (p,)
-    nodewise_alpha_ : float
-
-    Notes
-    -----
-    The other parameters and attributes are those of :class:`Lasso`.
-    """
-
-    def __init__(
-        self, alpha: float | str = "cv-1se", nodewise_alpha: float | str = "auto",
-        robust: bool = True, *, cv: Any = 10, alphas: Any = None, penalty_weights: Any = None,
-        standardize: bool = True, fit_intercept: bool = True, random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:  # fmt: skip
-        super().__init__(
-            alpha, cv, alphas=alphas, penalty_weights=penalty_weights, standardize=standardize,
-            fit_intercept=fit_intercept, random_state=random_state,
-        )  # fmt: skip
-        self.nodewise_alpha, self.robust, self.n_jobs = nodewise_alpha, robust, n_jobs
-
-    def _expected_fits(self) -> float:
-        return 1e6
-
-    def _scores(self, columns: Columns) -> debiasing.Scores:
-        alpha = None
-        if isinstance(self.nodewise_alpha, str):
-            checks.check_choice(self.nodewise_alpha, "nodewise_alpha", ("auto",))
-        else:
-            alpha = checks.check_number(self.nodewise_alpha, "nodewise_alpha")
-        seed = checks.check_seed(self.random_state)
-        return debiasing.nodewise_scores(
-            columns, alpha, self.standardize, seed, self.n_jobs or columns.n_jobs
-        )
-
-    def _finish(self, fit: Fit) -> None:
-        checks.check_flags(robust=self.robust)
-        columns, lasso = fit.columns, fit.lasso[None]
-        if debiasing.degrees_of_freedom(columns, fit.lasso) < 1:
-            raise ValueError(
-                f"The lasso at alpha={self.alpha!r} fits all {columns.n} rows, leaving nothing "
-                "to estimate the noise from; give a larger alpha."
-            )
-        debiasing.warn_unidentified(columns)
-        fit.scores = scores = self._scores(columns)
-        errors = columns.residuals(fit.y[None], lasso)
-        correction, stderr = debiasing.debias(columns, scores, lasso, errors, self.robust)
-        fit.coef, stderr = (
-            fit.lasso + correction[0],
-            np.where(columns.unidentified, np.nan, stderr[0]),
-        )
-        self.lasso_coef_, self.stderr_ = fit.lasso * fit.unit, stderr * fit.unit
-        self.pvalues_ = 2 * special.ndtr(-abs(fit.coef / stderr))
-        self.nodewise_alpha_ = scores.alpha

@@ -42,8 +42,9 @@ class Reweighting:
 
     def penalty(self, penalty: Array, standardize: bool) -> Array:
         """(F * len(penalty), p) penalty factors: each version is standardised on its own rows."""
-        factors = np.where(self.constant, np.inf, self.spreads if standardize else 1.0)
-        return (factors[:, None] * penalty).reshape(-1, penalty.shape[1])
+        spreads = self.spreads[:, None] if standardize else 1.0
+        factors = np.where(self.constant[:, None], np.inf, spreads * penalty)
+        return factors.reshape(-1, penalty.shape[1])
 
     def weigh(self, residuals: Array, versions: Array) -> Array:
         """Centre and weight (B, K, n) residuals, so that correlating them gives the gradients."""
@@ -134,7 +135,7 @@ def _sieve(
         else:
             gradients = targets[:, None]
         ratios = worst_ratios(gradients, alphas[-coefs.shape[1] :], penalty[pending])
-        used = (coefs != 0).any(axis=1)
+        used = (coefs != 0).any(axis=1) | (penalty[pending] == 0)
         ratios[used] = 0
         if size:
             ratios[np.arange(len(pending))[:, None], chosen] *= 1 - 1e-6  # the kernel checked these
@@ -175,8 +176,7 @@ def _small_grams(
 ) -> Array:
     """The Gram matrix of each problem's working set."""
     if not rows:
-        taken = columns.take(chosen)
-        return taken @ taken.transpose(0, 2, 1) / columns.n
+        return columns.gram_of(chosen)
     weights = rows.weights[versions[:, 0]]
     taken = np.empty((*chosen.shape, np.count_nonzero(weights, axis=1).max()))
     gather(columns.matrix, chosen, weights, rows.means[versions, chosen], taken)

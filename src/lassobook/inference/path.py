@@ -14,16 +14,21 @@ from ..solvers.compiling import Array, interruptible
 from . import checks
 from .design import Columns, columns_of
 from .display import Printable, axes, plain
+from .unpenalised import project_out
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-STATUS = ("complete", "max_steps", "nonconvex")
+STATUS = ("complete", "max_steps", "nonconvex", "precision")
 NOTES = {
     "complete": "",
     "max_steps": "The path was cut at max_steps.",
     "nonconvex": "The path ends early: below its last knot the problem is not locally convex.",
+    "precision": (
+        "The path ends early: below its last knot, rounding error would break the optimality "
+        "conditions. The columns are nearly collinear, or fit y almost exactly."
+    ),
 }
 PENALTY_NAMES = {"lasso": "lasso", "scad": "SCAD", "mcp": "MCP"}
 
@@ -57,7 +62,8 @@ class SolutionPath(Printable):
         The column names, or the column numbers of an array.
     penalty : str
     status : str
-        "complete"; "max_steps"; or "nonconvex" if the problem stopped being locally convex.
+        "complete"; "max_steps"; "nonconvex" if the problem stopped being locally convex; or
+        "precision" if the next knot could not be computed accurately.
     """
 
     alphas: Array
@@ -67,6 +73,7 @@ class SolutionPath(Printable):
     penalty: str
     status: str
     _scale: Array
+    _penalised: Array
 
     def coef_at(self, alpha: float) -> Array:
         """The coefficients at any penalty that the path reaches."""
@@ -80,7 +87,7 @@ class SolutionPath(Printable):
         """A row for each entry or drop: knot, alpha, event, feature."""
         import pandas as pd
 
-        nonzero = self.coefs != 0
+        nonzero = (self.coefs != 0) & self._penalised
         changes = np.diff((nonzero[:-1] | nonzero[1:]).astype(np.int8), axis=0, prepend=np.int8(0))
         knots, columns = np.nonzero(changes)
         events = np.where(changes[knots, columns] > 0, "enters", "leaves")
@@ -130,18 +137,28 @@ class Homotopy:
         self, X: Any, y: Any, penalty: str, gamma: float | None, max_steps: int | None,
         weights: Any, standardize: bool, fit_intercept: bool,
     ) -> None:  # fmt: skip
-        pieces = penalty_pieces(penalty, gamma)
+        self.pieces = pieces = penalty_pieces(penalty, gamma)
         steps = -1 if max_steps is None else checks.check_count(max_steps, "max_steps", 1)
-        self.columns = columns = columns_of(X, fit_intercept)
-        self.y, self.y_mean, self.y_scale = checks.check_response(y, X, columns.n, fit_intercept)
-        self.penalty = penalty
-        factors = columns.penalty(standardize, weights)
-        bends = np.ones(columns.p) if standardize or penalty == "lasso" else columns.scale**-2
-        self.targets = targets = columns.correlate(self.y)
-        ratios = abs(targets) / factors
-        first = (
-            float(ratios.max()) if abs(targets[factors < np.inf]).max(initial=0) > 1e-15 else 0.0
+        self.given = given = columns_of(X, fit_intercept)
+        self.given_y, self.y_mean, self.y_scale = checks.check_response(
+            y, X, given.n, fit_intercept
         )
+        self.penalty = penalty
+        self.given_factors = given.penalty(standardize, weights)
+        self.projected = project_out(given, self.given_y, self.given_factors)
+        self.columns = columns = self.projected.columns
+        self.y = self.projected.y
+        self.factors = factors = self.projected.penalty
+        self.bends = bends = np.ones(columns.p)
+        if penalty != "lasso":
+            bends /= (self.projected.shrinkage * (1 if standardize else given.scale)) ** 2
+        self.targets = targets = columns.correlate(self.y)
+        ratios, eligible = abs(targets) / factors, factors < np.inf
+        self.largest_target = abs(targets[eligible]).max(initial=0)
+        self.usual_factor = 1.0
+        if eligible.any():  # the median, at a tenth of np.median's cost on a small problem
+            self.usual_factor = np.sort(factors[eligible])[np.count_nonzero(eligible) // 2]
+        first = float(ratios.max()) if self.largest_target > 1e-15 else 0.0
         length = min(columns.n, columns.p, steps if steps > 0 else columns.n)
         checks.check_size(2.0 * length * columns.p, "The path", "lower max_steps")
         size = 32 + 3 * length
@@ -161,10 +178,7 @@ class Homotopy:
             self.alphas, self.coefs, self.directions, self.entries, self.changes, self.status = (
                 found
             )
-            if self.status == kernels.FAILED:
-                raise ArithmeticError(
-                    "The path cannot go on: the columns of X are too nearly collinear."
-                )
+            self._keep_exact_knots()
             if len(gram) == columns.p or first == 0:
                 break
             ratios = self._ratios(columns, taken, factors)
@@ -173,6 +187,20 @@ class Homotopy:
                 break
             ratios[self.used] = np.inf
             size += min(size // 4 + 2 * objections, size)
+
+    def _keep_exact_knots(self) -> None:
+        """End the path where rounding error takes over. A knot at 0 has no penalty to go by."""
+        least, most = 1e-12 * self.largest_target, 1e-9 * self.largest_target
+        allowed = np.clip(1e-6 * self.usual_factor * self.alphas, least, most)
+        allowed[self.alphas == 0] = most
+        count = kernels.exact_knots(
+            *self.problem, self.alphas, self.coefs, allowed, self.columns.gram_error
+        )
+        if count < len(self.alphas):
+            self.status = kernels.FAILED
+            self.alphas, self.entries = self.alphas[:count], self.entries[:count]
+            self.coefs, self.directions = self.coefs[:count], self.directions[:count]
+            self.changes = self.changes[:count]
 
     def first_drop(self) -> int:
         """The first knot at which a column leaves, or the number of knots."""
@@ -187,7 +215,7 @@ class Homotopy:
         ):  # the spacing test looks past the first drop
             beyond = self.coefs[k] + (self.alphas[k] - self.entries[k]) * self.directions[k]
             alphas, coefs = np.append(alphas, self.entries[k]), np.vstack([coefs, beyond])
-        alphas = np.maximum(alphas, 1e-10 * self.alphas[0])
+        alphas = np.maximum(alphas, 1e-10 * self.largest_target / self.usual_factor)
         ratios, last = np.zeros(columns.p), len(self.alphas) - 2
         # A short path's last knot objects most often, and is quick to check alone.
         early = [slice(last, last + 1)] if self.status == kernels.TRUNCATED else []
@@ -203,17 +231,27 @@ class Homotopy:
 
     def result(self) -> SolutionPath:
         """The path in the units of the data."""
-        columns, used = self.columns, self.used
-        coefs, compact = (
-            np.zeros((len(self.alphas), columns.p)),
-            self.coefs * (self.y_scale / columns.scale[used]),
-        )
+        given, span, used = self.given, self.projected.span, self.used
+        compact = self.coefs / self.projected.shrinkage[used]
+        if span:  # the unpenalised columns fit what the others leave
+            inverse = span.pseudo_inverse
+            fitted = inverse @ self.given_y - compact @ (given.take(used) @ inverse.T)
+            others = ~np.isin(used, span.kept)
+            used = np.append(used[others], span.kept)
+            compact = np.hstack([compact[:, others], fitted])
+        compact *= self.y_scale / given.scale[used]
+        coefs = np.zeros((len(self.alphas), given.p))
         coefs[:, used] = compact
-        intercepts = self.y_mean - compact @ columns.mean[used]
         return SolutionPath(
-            self.alphas * self.y_scale, coefs, intercepts, columns.names, self.penalty,
-            STATUS[self.status], columns.scale,
-        )  # fmt: skip
+            alphas=self.alphas * self.y_scale,
+            coefs=coefs,
+            intercepts=self.y_mean - compact @ given.mean[used],
+            features=given.names,
+            penalty=self.penalty,
+            status=STATUS[self.status],
+            _scale=given.scale,
+            _penalised=self.given_factors > 0,
+        )
 
 
 def solution_path(
@@ -224,7 +262,9 @@ def solution_path(
     """Follow the minimiser of RSS / (2n) + penalty exactly, from the empty model down.
 
     Ties and duplicated columns are allowed. Where the minimiser is not unique, the path keeps to
-    one whose active columns are linearly independent.
+    one whose active columns are linearly independent. Every knot is checked against the
+    optimality conditions, and the path ends before the first that misses them by a millionth of
+    its penalty (or by 1e-12 of the first knot's, if that is more).
 
     Parameters
     ----------
@@ -237,7 +277,8 @@ def solution_path(
     max_steps : int, optional
         Stop after this many changes of the active set.
     penalty_weights : array of shape (p,), optional
-        Column j has the penalty alpha * penalty_weights[j]. Positive, and used as given.
+        Column j has the penalty alpha * penalty_weights[j]. 0 leaves it unpenalised, so that it is
+        in the model from the start, and infinity keeps it out.
     standardize : bool
         Apply the penalty to columns scaled to mean square 1.
     fit_intercept : bool

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..inference.bootstrap import bootstrap
 from ..inference.checks import as_numbers, check_choice
+from ..inference.debiased_lasso import DebiasedLasso
 from ..inference.design import Design
-from ..inference.estimators import DebiasedLasso, Lasso, LassoOLS
+from ..inference.estimators import Lasso, LassoOLS
 from ..inference.path import solution_path
 from ..solvers.compiling import Array
 from . import gabor
@@ -74,7 +75,8 @@ def world(name: str, recordings: str | None = None, scores: bool = True) -> Worl
 
 def with_scores(made: World) -> World:
     """Run the nodewise regressions once, so that they travel to the workers with the design."""
-    DebiasedLasso(n_jobs=workers()).fit(made.design, made.response(np.random.default_rng(0), 1))
+    estimator = DebiasedLasso(method="nodewise", n_jobs=workers())
+    estimator.fit(made.design, made.response(np.random.default_rng(0), 1))
     return made
 
 
@@ -126,7 +128,7 @@ def replicate(
     for estimator, resampling in (
         (Lasso(), "residual"),
         (LassoOLS(), "residual"),
-        (DebiasedLasso(nodewise_alpha=nodewise_alpha), "wild"),
+        (DebiasedLasso(nodewise_alpha=nodewise_alpha, method="nodewise"), "wild"),
     ):
         result = bootstrap(
             estimator,

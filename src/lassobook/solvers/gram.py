@@ -530,3 +530,63 @@ def entry_gains(
                 gain -= vectors[0, i] * fit[1][-1, i] if fit[5] == COMPLETE else np.nan
         gains[k], turns[k] = gain, turn
     return gains, turns
+
+
+@kernel
+def first_gains(grams: Array, targets: Array, w: Array, bend: Array, pieces: Array) -> Array:
+    """For each problem of a batch, c'b where its path's first step ends."""
+    count, p = targets.shape
+    gains, start, stop = np.zeros(count), np.zeros(p), np.zeros(1, np.bool_)
+    for b in range(count):
+        first = 0.0
+        for j in range(p):
+            first = max(first, abs(targets[b, j]) / w[b, j])
+        coefs = follow_path(
+            grams[b], targets[b], w[b], bend[b], pieces, start, first, 0.0, _int(1), stop
+        )[1]
+        for j in range(p):
+            gains[b] += targets[b, j] * coefs[-1, j]
+    return gains
+
+
+@kernel
+def exact_knots(
+    gram: Array,
+    c: Array,
+    w: Array,
+    bend: Array,
+    pieces: Array,
+    alphas: Array,
+    coefs: Array,
+    allowed: Array,
+    gram_error: float,
+) -> int:
+    """How many knots in a row meet the optimality conditions, to within `allowed` at each.
+
+    The path updates its gradients; here they are computed afresh, and charged for rounding.
+    """
+    p = len(c)
+    coef, gradient, active = np.zeros(p), np.zeros(p), np.empty(p + 1, np.int64)
+    for k in range(1, len(alphas)):
+        size, rounding = _int(0), 0.0
+        for j in range(p):
+            if not coef[j] * coefs[k, j] >= 0:  # NaN, or a change of sign between knots
+                return k
+            coef[j], active[size] = coefs[k, j], j
+            size += coef[j] != 0
+            rounding += gram_error * abs(coef[j])
+        _subtract(gradient, c, gram, active, size, coef)
+        for j in range(p):
+            if w[j] == np.inf:
+                continue
+            bound, reach = alphas[k] * w[j], abs(coef[j]) * bend[j]
+            breach = abs(gradient[j]) - bound
+            if coef[j] != 0:
+                piece = 0
+                for q in range(1, len(pieces)):
+                    piece += reach > pieces[q, 0] * bound
+                pull = pieces[piece, 1] * bound - pieces[piece, 2] * reach
+                breach = abs(gradient[j] - pull * np.sign(coef[j]))
+            if not breach + rounding <= allowed[k] + 1e-12 * bound:
+                return k
+    return len(alphas)

@@ -1,0 +1,145 @@
+"""Find the sets of columns whose coefficients the data cannot tell apart.
+
+With more rows than columns, every exact dependence is found. With fewer, any column is a
+combination of others, and it is sparsity that determines the coefficients. We then report the
+dependences that come from how the table was made: copies, full sets of dummies, and totals.
+"""
+
+import warnings
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ..solvers.compiling import Array
+from .checks import listing
+from .design import Columns
+from .span import Span
+
+EXACT = 1e-10  # looser than rounding error, because files are saved with 12 or 15 digits
+WINDOW = 64  # adjacent columns that are searched together
+NEIGHBOURS = 24  # and the most correlated columns that are searched with each one
+
+
+def dependent_sets(columns: Columns, included: Array, thorough: bool) -> list[Array]:
+    """Disjoint arrays of column numbers, among the `included` ones. A constant stands alone.
+
+    In wide data a total is found if it stands near its parts; or, if `thorough`, if they are
+    among the columns most correlated with it. That search needs the Gram matrix.
+    """
+
+    def search() -> list[Array]:
+        distinct = distinct_columns(columns, included)
+        relations = _copies(columns, included)
+        if len(distinct) <= columns.n - columns.fit_intercept:
+            relations += Span(columns, distinct, EXACT).relations()
+        else:
+            relations += _full_sets_of_dummies(columns, np.flatnonzero(included))
+            relations += _totals(columns, distinct, thorough)
+        return merge(relations)
+
+    return columns.latest(f"dependent sets {thorough}", included.tobytes(), search)
+
+
+def with_determined(sets: list[Array], support: Span, determined: Array) -> list[Array]:
+    """Add a mask of columns that are combinations of the support; and their parts, if totals."""
+    columns, relations = support.columns, list(sets)
+    for j in np.flatnonzero(determined & ~members_of(sets, columns.p)):
+        found = Span(columns, np.append(support.kept, j), EXACT).relations()
+        relations += [np.array([j]), *(one for one in found if _holds_a_measurement(columns, one))]
+    return merge(relations)
+
+
+def distinct_columns(columns: Columns, included: Array) -> Array:
+    """The included columns, less the constants and all but the first of each set of copies."""
+    varying = np.flatnonzero(included & ~columns.constant)
+    return np.sort(varying[np.unique(columns.original[varying], return_index=True)[1]])
+
+
+def merge(relations: Iterable[Array]) -> list[Array]:
+    """Join the relations that share a column."""
+    set_of: dict[int, frozenset[int]] = {}
+    for relation in relations:
+        joined = frozenset().union(*{set_of.get(j, frozenset([j])) for j in relation.tolist()})
+        set_of.update(dict.fromkeys(joined, joined))
+    return [np.array(members) for members in sorted(map(sorted, set(set_of.values())))]
+
+
+def members_of(sets: list[Array], p: int) -> Array:
+    """A mask of the columns that are in any of the sets."""
+    mask = np.zeros(p, bool)
+    for members in sets:
+        mask[members] = True
+    return mask
+
+
+def warn_dependent(columns: Columns, sets: list[Array], stacklevel: int) -> None:
+    """Name the sets, if there are any."""
+    if not sets:
+        return
+    named = [listing((columns.names[j] for j in members), most=20) for members in sets[:8]]
+    if len(sets) > len(named):
+        named.append(f"and {len(sets) - len(named)} more sets")
+    warnings.warn(
+        "X has constant or duplicated columns, or columns that are exact combinations of others. "
+        "The data cannot determine their coefficients, so they get no standard error, interval "
+        f"or p-value: {'; '.join(named)}.",
+        stacklevel=stacklevel + 1,
+    )
+
+
+def _copies(columns: Columns, included: Array) -> list[Array]:
+    """Each constant column, and each column paired with the first of its copies."""
+    relations = []
+    first: dict[int, int] = {}
+    for j in np.flatnonzero(included & columns.constant_or_copied).tolist():
+        if columns.constant[j]:
+            relations.append(np.array([j]))
+        elif columns.original[j] in first:
+            relations.append(np.array([first[columns.original[j]], j]))
+        else:
+            first[columns.original[j]] = j
+    return relations
+
+
+def _full_sets_of_dummies(columns: Columns, chosen: Array) -> list[Array]:
+    """Runs of two-valued columns in which every row has its high value exactly once."""
+    if not columns.fit_intercept:
+        return []
+    dummies = chosen[columns.two_valued[chosen] & ~columns.constant[chosen]]
+    high = columns.matrix[dummies] > 0
+    # Give each row a random mark. A run is full when its marks add up to those of all the rows.
+    marks = np.random.default_rng(0).integers(1, 2**62 // max(high.size, 1), columns.n)
+    totals = np.append(0, np.cumsum(high @ marks))
+    ends = np.minimum(np.searchsorted(totals, totals + marks.sum()), len(dummies))
+    starts = np.flatnonzero(totals[ends] == totals + marks.sum())
+    runs = [slice(start, ends[start]) for start in starts]
+    return [dummies[run] for run in runs if (high[run].sum(axis=0) == 1).all()]
+
+
+def _totals(columns: Columns, distinct: Array, thorough: bool) -> list[Array]:
+    """Exact relations among a few columns."""
+    width = max(2, min(WINDOW, columns.n // 2))
+    searched = [distinct[first : first + width] for first in range(0, len(distinct), width // 2)]
+    if thorough and columns.use_gram:
+        searched += _singular_neighbourhoods(columns, distinct)
+    relations = (found for near in searched for found in Span(columns, near, EXACT).relations())
+    return [relation for relation in relations if _holds_a_measurement(columns, relation)]
+
+
+def _holds_a_measurement(columns: Columns, relation: Array) -> bool:
+    """Columns that are two-valued or mostly constant meet exact relations by coincidence."""
+    for j in relation[~columns.two_valued[relation]]:
+        if np.unique(columns.matrix[j], return_counts=True)[1].max() < columns.n / 2:
+            return True
+    return False
+
+
+def _singular_neighbourhoods(columns: Columns, distinct: Array) -> Iterator[Array]:
+    """Each column with its most correlated ones, wherever they might determine it."""
+    size = min(NEIGHBOURS, columns.n // 2)
+    for block in np.array_split(distinct, -(-len(distinct) // 256)):
+        closeness = abs(columns.gram[np.ix_(block, distinct)])
+        # The column itself is the closest of all, and so comes last.
+        near = distinct[np.argpartition(closeness, (-size, -1), axis=1)[:, -size:]]
+        triangles = np.linalg.cholesky(columns.gram_of(near) + 1e-11 * np.eye(size))
+        yield from near[triangles[:, -1, -1] ** 2 < 1e-9]

@@ -1,0 +1,66 @@
+"""P-values from permuted residuals, which need no law for the errors."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ..solvers.compiling import Array
+from .blocks import block_size
+from .checks import check_count, check_seed
+from .design import Columns
+from .multipliers import square_root
+
+ROUND = 50  # permutations between looks at the count
+NEARLY_NORMAL = 0.003  # a bound on the excess kurtosis, and on the squared skewness, of each X'e
+
+
+class Permutations:
+    """Compares statistics of X'e / n with their law when the entries of e are shuffled."""
+
+    def __init__(self, columns: Columns, count: int, random_state: object) -> None:
+        self.columns = columns
+        self.count = check_count(count, "n_permutations", 1)
+        self.seed = check_seed(random_state)
+
+    def pvalue(
+        self, observed: float, statistic: Callable[[Array], Array], residuals: Array
+    ) -> float:
+        """The share of the permutations, and the data, whose statistic reaches the observed one.
+
+        `statistic` maps a batch of X'e / n to a number each. Sampling stops once the p-value is
+        sure to exceed 0.05 and 50 permutations have reached the data (Besag and Clifford, 1991).
+        """
+        rng, draw = np.random.default_rng(self.seed), self._sampler(residuals)
+        done = reached = 0
+        while done < self.count and reached < max(50, self.count / 20):
+            values = statistic(draw(rng, min(ROUND, self.count - done)))
+            reached += int(np.count_nonzero(values >= observed * (1 - 1e-9)))
+            done += len(values)
+        return (reached + 1) / (done + 1)
+
+    def _sampler(self, residuals: Array) -> Callable[[np.random.Generator, int], Array]:
+        """Shuffle; or, with so many rows that X'e is normal, draw it at a fraction of the cost."""
+        n, p = self.columns.n, self.columns.p
+        squares = residuals**2
+
+        def normal(rng: np.random.Generator, count: int) -> Array:
+            return rng.standard_normal((count, p)) @ self._root * np.sqrt(squares.mean() / n)
+
+        def shuffled(rng: np.random.Generator, count: int) -> Array:
+            copies = np.tile(residuals, (min(count, block_size(n, p)), 1))
+            return self.columns.correlate(rng.permuted(copies, axis=1, out=copies))
+
+        if self.columns.fit_intercept and n >= 2 * p and squares.any():
+            kurtosis = np.mean(squares**2) / squares.mean() ** 2
+            if kurtosis * self._largest_kurtosis / n <= NEARLY_NORMAL:
+                return normal
+        return shuffled
+
+    @cached_property
+    def _largest_kurtosis(self) -> float:
+        return max(float(np.mean(np.square(column**2))) for column in self.columns.matrix)
+
+    @cached_property
+    def _root(self) -> Array:
+        return square_root(self.columns.gram)

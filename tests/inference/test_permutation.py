@@ -1,0 +1,89 @@
+"""The covariance test's permutation null, and the global test."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import awkward, close, rate_error, regression
+
+import lassobook as lb
+
+
+def rare_dummies(n, p):
+    """Thirty dummies of three rows each, then normal columns."""
+    normal = np.random.default_rng(0).normal(size=(n, p - 30))
+    return lb.Design(np.c_[np.eye(n // 3).repeat(3, axis=0)[:, :30], normal])
+
+
+@pytest.mark.parametrize(("n", "p", "signals"), [(150, 40, 0), (150, 40, 2), (99, 100, 0)])
+def test_size_with_rare_dummies_and_lognormal_errors(n, p, signals):
+    rng, X, count = np.random.default_rng(0), rare_dummies(n, p), 300
+    mean, rejected = X.values[:, 30 : 30 + signals] @ [9, 6][:signals], []
+    for seed in range(count):
+        y, options = mean + rng.lognormal(size=n), {"max_steps": signals + 1, "random_state": seed}
+        tests = (
+            lb.covariance_test(X, y, n_permutations=99, **options),
+            lb.covariance_test(X, y, null="theory", **options),
+        )
+        rejected.append([test.pvalues[signals] <= 0.05 for test in tests])
+    permuted, theory = np.mean(rejected, axis=0)
+    assert abs(permuted - 0.05) < 3 * rate_error(0.05, count)
+    assert theory > 0.15
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "scad", "mcp"])
+def test_the_first_step_equals_the_share_of_all_permutations(penalty):
+    X, y = regression(6, 2, seed=3)
+    X = lb.Design(X)
+
+    def first(y):
+        return lb.covariance_test(X, y, None, penalty, max_steps=1, null="theory").statistics[0]
+
+    statistics = np.array([first(order) for order in itertools.permutations(y)])
+    strong = np.array(list(itertools.permutations(y)))[np.argsort(statistics)[-20]]
+    test = lb.covariance_test(X, strong, penalty=penalty, n_permutations=40_000)
+    assert abs(test.pvalues[0] - 20 / 720) < 4 * rate_error(20 / 720, 40_000)
+
+
+def test_auto_permutes_only_when_it_estimates_sigma():
+    X, y = regression(60, 8)
+    whole, short = lb.covariance_test(X, y), lb.covariance_test(X, y, max_steps=4)
+    assert (whole.null, lb.covariance_test(X, y, 1).null) == ("permutation", "theory")
+    assert "by permutation" in repr(whole)
+    close(short.pvalues, whole.pvalues[:4])
+
+
+def test_awkward_designs_give_valid_pvalues():
+    for seed in range(150):
+        test = lb.covariance_test(*awkward(seed), sigma=1, null="permutation", n_permutations=19)
+        assert ((test.pvalues >= 0.05) & (test.pvalues <= 1)).all()
+
+
+def test_the_normal_short_cut_agrees_with_shuffling(monkeypatch):
+    X, y = regression(4000, 6, signals=0)
+    y += 0.02 * X[:, 0]
+    quick = lb.global_test(X, y, n_permutations=20_000).pvalue
+    monkeypatch.setattr("lassobook.inference.permutation.NEARLY_NORMAL", 0)
+    shuffled = lb.global_test(X, y, n_permutations=20_000).pvalue
+    assert quick != shuffled
+    assert abs(quick / shuffled - 1) < 4 * np.sqrt(2 / min(1000, 20_000 * shuffled))
+
+
+def test_the_global_statistic_is_the_best_single_regression():
+    X, y = regression(100, 190)
+    test = lb.global_test(pd.DataFrame(X).add_prefix("<x>"), y)
+    drops = 100 * y.var() * np.corrcoef(y, X.T)[0, 1:] ** 2
+    close(test.statistic, drops.max())
+    assert test.feature == f"<x>{drops.argmax()}"
+    assert test.pvalue < 0.05
+    assert "&lt;x&gt;" in test._repr_html_()
+
+
+def test_the_global_test_keeps_its_size():
+    rng, X = np.random.default_rng(0), rare_dummies(99, 150)
+    pvalues = [
+        lb.global_test(X, rng.lognormal(size=99), n_permutations=99, random_state=rng).pvalue
+        for _ in range(1500)
+    ]
+    assert abs(np.mean(np.array(pvalues) <= 0.05) - 0.05) < 3 * rate_error(0.05, 1500)

@@ -21,6 +21,7 @@ parts:
     chapters:
       - file: fk-open
       - file: ly-open
+      - file: real-designs
       - file: which-method
       - file: your-data
   - caption: Reference

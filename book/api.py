@@ -7,8 +7,10 @@ The chapters call the same public functions that you can. Install them from a cl
 - Arrays or DataFrames go in, and column names come out. Inputs are never changed.
 - There is one penalty scale, that of scikit-learn and glmnet: $\mathrm{RSS}/(2n) + \alpha\lVert b\rVert_1$, on columns centred and scaled to mean square 1. Coefficients are in the units of X.
 - `standardize=False` applies the penalty to the raw columns. `fit_intercept=False` scales without centring.
+- A `penalty_weights` entry of 0 leaves a column unpenalised, as for a treatment or a known confounder. Infinity keeps it out.
+- `groups`, in `fit` and `bootstrap`, labels rows that may be dependent. The paths and their tests assume independent rows.
 - `random_state` is 0 by default, so the same call gives the same answer, whatever `n_jobs` is.
-- Every lasso fit meets its optimality conditions to $10^{-9}$ of the penalty, or to rounding error if that is larger. One that cannot raises `ArithmeticError`.
+- Every lasso fit meets its optimality conditions to $10^{-9}$ of the penalty, or to rounding error if that is larger. One that cannot raises `ArithmeticError`. A path that cannot go on accurately ends, with the status `"precision"`.
 - Bad input raises an error that names the argument and the column. Ties, copies, constant columns and $p > n$ are ordinary input. [Speed](speed.md#limits) has the size limits.
 
 ## Examples
@@ -53,6 +55,14 @@ print("Any serum measurement:", result.group_test(["s1", "s2", "s3", "s4", "s5",
 
 # %% [markdown]
 r"""
+Does anything matter once age, sex and body mass are allowed for?
+"""
+
+# %% tags=["show"]
+lb.global_test(X, y, penalty_weights=~X.columns.isin(["age", "sex", "bmi"]))
+
+# %% [markdown]
+r"""
 ## Paths and tests
 
 ```{eval-rst}
@@ -62,7 +72,11 @@ r"""
 .. autofunction:: lassobook.covariance_test
 .. autoclass:: lassobook.CovarianceTest()
    :members:
+.. autofunction:: lassobook.global_test
+.. autoclass:: lassobook.GlobalTest()
 ```
+
+With thousands of rows and no rare values or outliers, $X^\top e$ is normal under permutation, and both tests draw it as such. They do so when the kurtosis of the residuals, times the largest of any column, is at most $0.003n$.
 
 ## Estimators
 
@@ -80,13 +94,28 @@ over 100 columns, or once the fits use nearly all the rows. Pass `alphas` to eva
 
 ## The bootstrap
 
-[Coverage](#validity) measures how well the default holds its level, and where it fails.
+[Real designs](#default-method) describes the default de-biased lasso, and measures how well it holds its level and where it falls short.
 
 ```{eval-rst}
 .. autofunction:: lassobook.bootstrap
 .. autoclass:: lassobook.BootstrapResult()
    :members:
 ```
+
+(dependent-sets)=
+## Coefficients that the data cannot determine
+
+A column that is constant, or an exact combination of others, gets NaN for its standard error, interval and p-values, and so do those others. A warning names each such set, and the de-biased lasso lists them in `dependent_sets_`.
+The remaining columns are unaffected, and the default's `group_test` can test a whole set. To get intervals, drop one column of the set, or give it an infinite weight.
+
+With fewer columns than rows, every dependence that is exact to ten digits is found. With more, every column is a combination of others, and only sparsity determines the coefficients. These are then reported:
+
+| Dependence | Found if |
+|:--|:--|
+| Constants and copies | Always |
+| A full set of dummies | No other two-valued column stands between them |
+| A total and its parts, unless each is two-valued or mostly constant | They lie within 32 adjacent columns ($n/4$, if fewer). For the de-biased lasso up to $p = 5000$, also if the parts are among the total's 23 most correlated columns |
+| A column that the selected ones determine | The default de-biased lasso selects them |
 
 ## Simulation
 

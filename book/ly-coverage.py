@@ -4,8 +4,8 @@ r"""
 
 **Whose 95% intervals cover?** Only the de-biased lasso's. Over the paper's settings they cover {{span(DEBIASED)}} of the non-zero coefficients,
 against {{span(OLS)}} for LassoOLS and {{span(LASSO)}} for the lasso. {cite:t}`liu2017` report the same, and add that the short intervals of the
-simpler methods are the more useful for coefficients that are zero or nearly so. We confirm the facts, and then check that the library's default inference holds
-its level in small samples.
+simpler methods are the more useful for coefficients that are zero or nearly so. We confirm the facts, and then check, in small samples, both the published de-biased lasso and
+the library's default.
 
 ## Coverage against accuracy
 
@@ -209,17 +209,17 @@ coefficients and {{by_group("fMRI", 2, "null interval", "large")[:, OLS].mean():
 feature out. It does not show that the effect is small.
 
 (validity)=
-## Does the default inference hold its level?
+## Does the inference hold in small samples?
 
-The study has $n$ above 1500. Many readers will have about 100 rows, and there the tuning decides whether the de-biased lasso is valid at all. We test
-`bootstrap(DebiasedLasso(), X, y)` at $n = 100$, with the paper's skewed, heteroscedastic errors and three to five scattered signals of one noise standard deviation, with random signs.
-Each setting has five draws of the design. The default tuning was chosen by simulations of this kind, on other draws of the designs and errors. The last setting is deliberately hard: two pairs of adjacent signals of opposite sign, which nearly cancel.
+The study has $n$ above 1500. Many readers will have about 100 rows, and there the tuning decides whether the de-biased lasso is valid at all. We test the published
+method, `DebiasedLasso(method="nodewise")`, with each of its three bootstraps, and then [the library's default](#default-method), `DebiasedLasso()`. The designs are Gaussian, which is the easy case: [real ones](real-designs.ipynb) are harder. We take $n = 100$, with the paper's skewed, heteroscedastic errors and three to five scattered signals of one noise standard deviation, with random signs.
+Each setting has five draws of the design. Both methods were tuned by simulations of this kind, on other draws of the designs and errors. The last setting is deliberately hard: two pairs of adjacent signals of opposite sign, which nearly cancel.
 
-The *familywise error* is the chance that any zero coefficient has a Westfall-Young adjusted p-value of 0.05 or less, and *power* is the share of signals that do.
+The *familywise error* is the chance that any zero coefficient has an adjusted p-value of 0.05 or less, and *power* is the share of signals that do.
 """
 
 
-# %% The experiment: small samples, three resampling schemes
+# %% The experiment: small samples, three resampling schemes and the default
 def small_worlds(p, kind, rho, signals, seed):
     rng, made = np.random.default_rng([seed, 100, p, signals]), []
     for _ in range(5):
@@ -232,11 +232,12 @@ def small_worlds(p, kind, rho, signals, seed):
     return made
 
 
-def infer(rng, candidates, resampling, resamples):
+def infer(rng, candidates, method, resampling, resamples):
     world = candidates[rng.integers(len(candidates))]
     y, signal = world.response(rng, snr=1), world.beta != 0  # errors of mean variance 1
+    estimator = lb.DebiasedLasso(method=method)
     result = lb.bootstrap(
-        lb.DebiasedLasso(), world.design, y, resampling, resamples, random_state=rng, progress=False
+        estimator, world.design, y, resampling, resamples, random_state=rng, progress=False
     )
     lower, upper = result.confidence_interval().T
     covered, found = (lower <= world.beta) & (world.beta <= upper), result.pvalues_adjusted <= 0.05
@@ -258,20 +259,21 @@ SMALL = {
     "Hard: p = 500, AR(1) 0.9, adjacent": (500, "ar1", 0.9, 0),
 }
 runs = chapter.size(validity_replicates, quick=4)
-# Replicates and resamples. The default scheme runs with every default; the others cost less.
+# Replicates and resamples. Residual and paired resampling get fewer, to save time.
 EFFORT = {
     "wild": (runs, chapter.size(999, 39)),
     "residual": (runs, chapter.size(199, 39)),
     "paired": (max(runs // 4, 2), chapter.size(199, 39)),
+    "default": (runs, chapter.size(999, 39)),
 }
 validity = {}
 for name, setting in SMALL.items():
     candidates = remember(small_worlds, *setting, seed)
     for scheme, (times, draws) in EFFORT.items():
+        method, resampling = ("auto", "wild") if scheme == "default" else ("nodewise", scheme)
+        options = {"method": method, "resampling": resampling, "resamples": draws}
         validity[scheme, name] = pd.DataFrame(
-            simulate(
-                infer, times, seed, name, candidates=candidates, resampling=scheme, resamples=draws
-            ),
+            simulate(infer, times, seed, name, candidates=candidates, **options),
             dtype=float,
         )
 
@@ -287,20 +289,26 @@ for scheme, (times, draws) in EFFORT.items():
         {"Design": name, **(100 * results[name].mean()), **(100 * results[name].sem()).add_suffix(" s.e.")}
         for name in [*ordinary, "**Mean of these six**", hard]
     ])  # fmt: skip
+    subject = f"published de-biased lasso with the {scheme} bootstrap"
+    if scheme == "default":
+        subject = "library's default de-biased lasso"
     chapter.table(
         f"ly-validity-{scheme}", table,
-        f"The de-biased lasso with the {scheme} bootstrap{' (the default)' * (scheme == 'wild')}, at n = 100, in percent. Intervals are nominally 95% and the familywise error 5%. Each row has {times} replicates of {draws} resamples; standard errors are in brackets.",
+        f"The {subject}, at n = 100, in percent. Intervals are nominally 95% and the familywise error 5%. Each row has {times} replicates of {draws} resamples; standard errors are in brackets.",
     )  # fmt: skip
 
 # %% [markdown]
 r"""
-With every default, the intervals cover {{overall["wild"]["Covers signals"].mean():.1%}} of the signals and {{overall["wild"]["Covers zeros"].mean():.1%}} of the zeros. The familywise
+With the wild bootstrap, the published intervals cover {{overall["wild"]["Covers signals"].mean():.1%}} of the signals and {{overall["wild"]["Covers zeros"].mean():.1%}} of the zeros. The familywise
 error is {{overall["wild"]["Familywise error"].mean():.1%}} and the power {{overall["wild"]["Power"].mean():.0%}}. The weakest ordinary setting covers {{min(validity["wild", name]["Covers signals"].mean() for name in ordinary):.1%}} of its signals: with many strongly
 correlated columns, a nominal 95% interval for a real effect is nearer to 90%.
 
-In the hard case coverage of the signals falls to {{validity["wild", hard]["Covers signals"].mean():.0%}}, and no resampling scheme mends it. The default's familywise error there is {{validity["wild", hard]["Familywise error"].mean():.0%}}. The lasso misses both
+In the hard case coverage of the signals falls to {{validity["wild", hard]["Covers signals"].mean():.0%}}, and no resampling scheme mends it. The wild bootstrap's familywise error there is {{validity["wild", hard]["Familywise error"].mean():.0%}}. The lasso misses both
 members of a cancelling pair, so the last term of {eq}`debiasing` is large, and a bootstrap built around that lasso cannot see what it missed. A smaller
 `nodewise_alpha` reduces that term, at a cost in power.
+
+The default covers {{overall["default"]["Covers signals"].mean():.1%}} of the signals in the six ordinary settings, and {{validity["default", hard]["Covers signals"].mean():.0%}} in the hard one. Its familywise error is
+{{overall["default"]["Familywise error"].mean():.1%}} and {{validity["default", hard]["Familywise error"].mean():.1%}}. Its power in the ordinary settings is {{overall["default"]["Power"].mean():.0%}}, against the published method's {{overall["wild"]["Power"].mean():.0%}}.
 
 Our paired scheme differs in one detail from the xyz-paired bootstrap of {cite:t}`dezeure2017`, as we understand it. That scheme projects the residual vector $e$ out of
 $X$ and $Z$, so that the fitted coefficients are exactly true among the resampled rows. The lasso's residual is correlated with its $s$ selected columns, though, and projecting it out

@@ -169,7 +169,7 @@ nodewise penalty buys that with more variance. We cross-validate one penalty on 
 60%. The initial lasso takes the largest penalty within one standard error of the cross-validated minimum. The bootstrap is wild: each residual is
 multiplied by a standard normal, and the interval comes from the refits' t-statistics, with standard errors that allow for unequal variances.
 
-These are the library's defaults. The paper states none of them; [the reference page](assumptions.md) lists what we assumed. Tuning is redone in every
+In the library this is `DebiasedLasso(method="nodewise")`, and it is what Part II means by the de-biased lasso. ([The library's default](#default-method) is another.) The tuning of all three methods is ours. The paper states none of it; [the reference page](assumptions.md) lists what we assumed. Tuning is redone in every
 replicate and then held fixed over its 500 resamples. The grid of two designs, four SNRs, two error laws, 100 replicates and three methods comes to
 {{2 * 4 * 2 * 100 * 3 * 500:,}} bootstrap refits. It runs once, and feeds the next three chapters.
 """

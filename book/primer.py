@@ -75,7 +75,8 @@ $$
 where $A$ is the active set before knot $k$, and $\tilde\beta_A$ is the lasso on those columns alone.
 Shrinkage offsets the selection: if $A$ already holds all the signals, $T_k$ is asymptotically at
 most a standard exponential. With $\sigma$ estimated, an $F$ law with 2 numerator degrees of freedom takes
-its place.
+its place. Those laws fail when rare values of a column meet heavy-tailed errors, so when the library estimates
+$\sigma$ it [permutes the residuals](#real-path-tests) instead. No p-value is then below 0.001.
 """
 
 # %% tags=["show"]
@@ -85,8 +86,8 @@ test
 # %% [markdown]
 r"""
 Each p-value tests a *step*: are all the signals in the model already? It is not a verdict on the
-variable named in its row. Step 6 is not significant (p = {{test.pvalues[5]:.2f}}) and step 7 is
-(p = {{test.pvalues[6]:.2f}}), although the second null hypothesis is the weaker. A large p-value at one step is poor
+variable named in its row. Step 6 has p = {{test.pvalues[5]:.2f}} and step 7 has
+p = {{test.pvalues[6]:.2f}}, although the second null hypothesis is the weaker. A large p-value at one step is poor
 evidence that the signals have run out; [Part I](fk-power.ipynb) shows why. The column `spacing_pvalue` is a relative of the test that needs no large-$p$ limit.
 
 So where should one stop? {cite:t}`fan2014` propose the $k$ at which a weighted mean $Q_k$ of the
@@ -106,6 +107,9 @@ estimators:
 
 The bootstrap makes new responses from the fitted values and perturbed residuals, refits, and reads the
 sampling law from the refits.
+
+The published de-biased lasso [can fail badly on real designs](real-designs.ipynb), so the library's `DebiasedLasso()` corrects more thoroughly. With as many
+rows as we have here it removes all the bias, and is least squares with robust standard errors. It uses the bootstrap only to adjust for testing ten coefficients at once.
 """
 
 # %% tags=["show"]
@@ -121,12 +125,12 @@ f_test = stats.f.sf((reduced - full) / 4 / (full / test.df), 4, test.df)
 results = {
     "Lasso": lb.bootstrap(lb.Lasso(), X, y, "residual", resamples, random_state=seed),
     "LassoOLS": lb.bootstrap(lb.LassoOLS(), X, y, "residual", resamples, random_state=seed),
-    "De-biased": debiased,
+    "Default": debiased,
 }
 figure, axes = figures.panels(1, 3, height=2.7, sharex=True)
 for ax, (method, result) in zip(axes, results.items(), strict=True):
     result.plot(ax, color=figures.METHODS[method][0])
-    ax.set(title=method, xlabel="")
+    ax.set(title="De-biased (default)" if method == "Default" else method, xlabel="")
 figures.finish(figure, "Change in progression for one s.d. of the variable, with 95% interval")
 per_sd = {
     method: result.to_frame()[["coef", "lower", "upper"]].mul(X.std(ddof=0), axis=0)
@@ -134,9 +138,9 @@ per_sd = {
 }
 chapter.figure(
     "primer-bootstrap", figure,
-    f"""Three bootstraps of the diabetes data. Each panel shows estimates and 95% intervals from
-    {resamples} resamples, ranked by the size of the estimate over the length of its 99% interval.
-    Only the de-biased intervals are meant to cover the true coefficients.""",
+    f"""Three methods on the diabetes data. Each panel shows estimates and 95% intervals, ranked by the size of the
+    estimate over the length of its 99% interval. The first two come from {resamples} resamples, and are for ranking. The third is the library's
+    default de-biased lasso, here least squares, and only its intervals are meant to cover the true coefficients.""",
     "Three panels of point estimates with intervals; bmi, s5 and bp lead in each.",
     data=pd.concat(per_sd, names=["method", "feature"]).reset_index(),
 )  # fmt: skip
@@ -145,8 +149,8 @@ chapter.figure(
 r"""
 The three agree on the leaders and differ on the serum measurements s1 to s4, which are collinear (s1 and s2 correlate at {{X["s1"].corr(X["s2"]):.2f}}). The de-biased intervals there are long,
 which is the honest report: the data cannot say which of them matters. A group test asks whether
-*any* of the four does, but ours looks at the largest t-statistic, and has little power on collinear columns: `debiased.group_test(["s1", "s2", "s3", "s4"])` gives
-p = {{debiased.group_test(["s1", "s2", "s3", "s4"]):.2f}}. With this many rows, the classical $F$ test is the better tool, and shows that at least one matters (p = {{f_test:.0e}}).
+*any* of the four does, and that they can say: `debiased.group_test(["s1", "s2", "s3", "s4"])` gives
+p = {{debiased.group_test(["s1", "s2", "s3", "s4"]):.5f}}. The classical $F$ test, which assumes errors of one variance, gives {{f_test:.5f}}.
 The other two methods give tighter answers by
 betting that the variables they left out have no effect. [Part II](ly-designs.ipynb) measures when that bet pays.
 """

@@ -36,6 +36,7 @@ n, p = X.shape
 # %% Fit: the path, the de-biased lasso and the ranking
 import html
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -111,9 +112,7 @@ def counted(number, noun):
 
 rare = (X.median() != X).sum() < min(10, n // 5)
 strongest = found.sort_values(["pvalue_adjusted", "pvalue", "rank"])
-significant = strongest[
-    (strongest[["pvalue", "pvalue_adjusted"]] <= round(1 - level, 12)).all(axis=1)
-]
+significant = strongest[strongest["pvalue_adjusted"] <= round(1 - level, 12)]
 leaders = found[(found["generalized_t"] > 0) & ~rare].sort_values("rank")
 selected = np.count_nonzero(debiased.estimator.lasso_coef_)
 model = X.columns[
@@ -142,23 +141,19 @@ if k0 < k_max:
     )
 
 cautions = []
-if (twins := found["lower"].isna()).any():
-    cautions.append(
-        f"{listing(X.columns[twins], 30)} each duplicate another feature. Such effects cannot be told apart, so they have no interval or p-value."
-    )
-if n > p:
-    spectrum, vectors = np.linalg.eigh(np.atleast_2d(np.corrcoef(X, rowvar=False)))
-    if (dependent := (abs(vectors[:, spectrum < 1e-10]) > 1e-6).any(axis=1) & ~twins).any():
-        cautions.append(
-            f"{listing(X.columns[dependent], 30)} are exact combinations of other features. How an effect is shared among them rests on sparsity, not on the data."
-        )
+for members in debiased.estimator.dependent_sets_[:10]:
+    caution = f"{listing(members, 30)} each duplicate another feature, or are exact combinations of others. Such effects cannot be told apart, so they have no interval or p-value."
+    if len(members) > 1:
+        with suppress(ValueError):  # other selected features may determine the whole set
+            caution += f" Tested together, they have p = {max(debiased.group_test(members), 0.001):.2g} or less, unadjusted."
+    cautions.append(caution)
+if others := [name for members in debiased.estimator.dependent_sets_[10:] for name in members]:
+    cautions.append(f"Nor have {listing(others, 30)}, for the same reason.")
 if rare.any():
-    among = significant.index.intersection(X.columns[rare])
     cautions.append(
-        f"Features that vary in fewer than {min(10, n // 5)} rows ({rare.sum()} of them) have intervals and tests that cannot be trusted, and are left out of the ranking shown here."
-        + f" Among the findings, that applies to {listing(among)}." * bool(len(among))
+        f"Features that vary in fewer than {min(10, n // 5)} rows ({rare.sum()} of them) rest on little evidence. Their intervals are widened for that, and they are left out of the ranking shown here."
     )
-if selected * np.log(max(p, 2)) > n / 2:
+if debiased.estimator.method_ == "hybrid" and selected * np.log(max(p, 2)) > n / 2:
     cautions.append(
         f"The lasso uses {selected} features for {n} rows. The methods assume a sparser model, so treat the intervals as approximate."
     )
@@ -202,8 +197,8 @@ show(
 r"""
 ## Effects, with intervals
 
-These are de-biased lasso estimates, with {{100 * level:g}}% intervals from {{options["n_resamples"]}} wild bootstrap resamples, which allow for unequal error variances. An
-interval holds for one feature chosen in advance. To pick features out of the list, use `pvalue_adjusted`, which allows for having looked at all of them. (The summary counts a feature only if both p-values are small.) Neither can be below
+These are {{"least-squares estimates, since there are rows to spare" if debiased.estimator.method_ == "least squares" else "de-biased lasso estimates, which assume that few effects are large"}}. Their {{100 * level:g}}% intervals allow for unequal error variances. An
+interval holds for one feature chosen in advance. To pick features out of the list, use `pvalue_adjusted`, which allows for having looked at all of them. It comes from {{options["n_resamples"]}} bootstrap resamples, and cannot be below
 {{1 / (options["n_resamples"] + 1):.2g}}. The table gives the change in the response for one *unit* of the feature, and the figure for one standard deviation.
 """
 
@@ -211,7 +206,7 @@ interval holds for one feature chosen in advance. To pick features out of the li
 shown = strongest.index[:20]
 chapter.figure(
     "own-effects", debiased.plot(level=level, features=shown).figure,
-    f"De-biased estimates with {100 * level:g}% intervals, for the features with the smallest adjusted p-values. The bootstrap corrects for remaining bias, so an interval need not be centred on its estimate.",
+    f"Estimates with {100 * level:g}% intervals, for the features with the smallest adjusted p-values.",
     "A dot and an interval for each feature, against a line at zero.",
     data=found.loc[shown, ["coef", "lower", "upper"]].mul(X[shown].std(ddof=0), axis=0).rename_axis("feature").reset_index(),
 )  # fmt: skip
@@ -224,7 +219,7 @@ r"""
 ## Ranking
 
 Features are ranked by their least-squares coefficient in the lasso's model, over the length of its 99% bootstrap interval. In simulations this finds the largest effects
-more reliably than the de-biased lasso does. These coefficients are inflated by their selection, so do not quote them as effect sizes.
+more reliably than the published de-biased lasso does. These coefficients are inflated by their selection, so do not quote them as effect sizes.
 """
 
 # %% Show the ranking
@@ -235,7 +230,7 @@ r"""
 ## The path, and the size of the model
 
 As its penalty falls, the lasso admits features one at a time. The covariance test asks at each step whether any signal is still outside the model. **Its p-value belongs to the
-step, not to the feature that enters.** It assumes errors of constant variance, whose standard deviation is estimated here as {{number(test.sigma)}} ({{test.sigma_source}}). The suggested size comes from
+step, not to the feature that enters.** The p-values come from permuting the residuals, and cannot be below 0.001. They assume errors of constant variance, whose standard deviation is estimated here as {{number(test.sigma)}} ({{test.sigma_source}}). The suggested size comes from
 the ForwardStop rule, which aims for at most 10% of the kept steps to be needless.
 """
 

@@ -24,6 +24,8 @@ BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK = PALETTE = (
 METHODS = {
     "De-biased": (BLUE, "s"), "LassoOLS": (RED, "^"), "Lasso": (GREEN, "o"),
     "Partial ridge": (PURPLE, "D"), "SCAD": (ORANGE, "v"), "MCP": (SKY, "P"),
+    "Published": (BLUE, "s"), "Default": (BLACK, "o"), "Least squares": (ORANGE, "v"),
+    "Bias removed": (PURPLE, "D"),
 }  # fmt: skip
 MARKERS = "os^DvPX"
 _drawn: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()

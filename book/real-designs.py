@@ -439,7 +439,7 @@ Part I gives $\sigma$, and so keeps the published law.
 ## Dependent rows
 
 Real tables also repeat their subjects. Given `groups`, folds and multipliers go by group, and the sandwich sums $z_{ji}\tilde e_i$ within each group before squaring. The other standard error then allows for a variance that a group's rows share,
-and the degrees of freedom follow the effective number of groups. For least squares, the standard error goes only halfway from the sandwich up to the other.
+and the degrees of freedom are the effective number of groups, less those that the model uses up. For least squares, the sandwich gives way to a larger standard error only as far as it rests on few groups.
 
 We try it on 40 groups of five rows. Half the error variance is shared within a group, and so is none, half or all of a column's variance.
 """

@@ -29,6 +29,17 @@ def test_a_panel_of_forty_groups_is_covered():
     assert np.mean(covered["ungrouped"], axis=0)[2::3].max() < 0.85
 
 
+def test_a_treatment_under_fixed_effects_and_drifting_errors():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(20), 12)
+    treated = (groups < 10) & (np.arange(240) % 12 >= 6)
+    design, model = lb.Design(np.c_[treated, np.eye(20)[groups, 1:]]), lb.DebiasedLasso(1.0)
+    pvalues = [
+        model.fit(design, rng.normal(size=(20, 12)).cumsum(axis=1).ravel(), groups).pvalues_[0]
+        for _ in range(1000)
+    ]
+    assert abs(np.mean(np.array(pvalues) <= 0.05) - 0.05) < 3 * rate_error(0.05, 1000)
+
+
 def holds_one(result):
     lower, upper = result.confidence_interval().T
     return (lower <= 1) & (upper >= 1)

@@ -89,6 +89,4 @@ def _wald(noise: Noise, Z: Array, y: Array) -> float:
     total = np.sum(normal_scores(_pvalues(noise, Z, y)) ** 2)
     # The scores' correlations if the errors have one variance, and as the residuals show them.
     spread = max(np.sum((rows @ rows.T) ** 2) for rows in map(unit_rows, (Z, noise.terms(Z))))
-    return float(
-        special.fdtrc(len(Z) ** 2 / spread, min(noise.df, max(noise.df_between, 1)), total / len(Z))
-    )
+    return float(special.fdtrc(len(Z) ** 2 / spread, noise.most_df, total / len(Z)))

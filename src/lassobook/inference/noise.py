@@ -11,6 +11,7 @@ from .row_groups import RowGroups
 from .span import Span
 
 FITTED_EXACTLY = 1e-8  # a leverage this near to 1 leaves no residual to learn from
+FEW_GROUPS = 2  # a sandwich that rests on no more groups than this is not trusted
 LEAST_VARIANCE = 1e-26  # y is at most 1, so a smaller residual variance is rounding error
 
 
@@ -36,17 +37,17 @@ class Noise:
     def __init__(
         self, span: Span, y: Array, groups: RowGroups | None, *, selected: bool, robust: bool
     ) -> None:
-        self.groups, self.robust = groups, robust or groups is not None
-        self.selected = selected
+        self.groups, self.robust, self.selected = groups, robust, selected
         self.residuals = span.residuals(y)
         self.df = len(y) - span.dimension
+        self.most_df = min(self.df, groups.count - 1) if groups else self.df
         self.variance = max(self.residuals @ self.residuals / self.df, LEAST_VARIANCE)
         power = 1.0 if selected else 0.5
         if groups is None:
-            self.own, self.shared, self.df_between = self.variance, 0.0, np.inf
+            self.own, self.shared, self.fitted_between = self.variance, 0.0, 0.0
             self.inflated = self._inflate_rows(span, power)
         else:
-            self.own, self.shared, self.df_between = self._components(span, groups)
+            self.own, self.shared, self.fitted_between = self._components(span, groups)
             self.inflated = self._inflate_groups(span, groups, power)
 
     def _inflate_rows(self, span: Span, power: float) -> Array:
@@ -68,10 +69,11 @@ class Noise:
         return inflated
 
     def _components(self, span: Span, groups: RowGroups) -> tuple[float, float, float]:
-        """A row's own variance, the variance that its group shares, and the latter's df.
+        """A row's own variance, its group's shared variance, and the mean leverage of a group.
 
-        They match the residuals' sums of squares, by row and by group, with their expectations.
-        Both depend on B, the covariance of the groups' residual totals under independent errors.
+        The variances match the residuals' sums of squares, by row and by group, with their
+        expectations. Those depend on B, the covariance of the groups' residual totals under
+        independent errors.
         """
         sizes, n = np.bincount(groups.codes), span.columns.n
         fitted = np.vstack([groups.totals(span.basis), sizes * span.columns.fit_intercept / n**0.5])
@@ -79,11 +81,12 @@ class Noise:
         trace = n - taken.sum()  # of B
         square = sizes @ sizes - 2 * sizes @ taken + np.sum((fitted @ fitted.T) ** 2)  # and of B^2
         if trace < FITTED_EXACTLY * n:  # the model has a dummy for each group
-            return self.variance, 0.0, 0.0
+            return self.variance, 0.0, 1.0
         excess = np.sum(groups.totals(self.residuals) ** 2) - trace * self.variance
         contrast = square - trace**2 / self.df  # zero if every group is a single row
         shared = max(excess / contrast, 0.0) if contrast > FITTED_EXACTLY * square else 0.0
-        return max(self.variance - shared * trace / self.df, 0.0), shared, trace**2 / square
+        own = max(self.variance - shared * trace / self.df, 0.0)
+        return own, shared, float(np.mean(taken / sizes))
 
     def terms(self, Z: Array) -> Array:
         """The independent terms of each z'e: one a row, or one a group."""
@@ -93,42 +96,46 @@ class Noise:
     def spread(self, Z: Array) -> Spread:
         """The spread of z'y for each row z of Z; NaN where z is zero."""
         size = block_size(Z.shape[1], 1)
-        parts = [self._spread(Z[first : first + size]) for first in range(0, len(Z), size)]
+        of_block = self._spread_by_rows if self.groups is None else self._spread_by_groups
+        parts = [of_block(Z[first : first + size]) for first in range(0, len(Z), size)]
         return Spread(*np.concatenate(parts, axis=1))
 
-    def _spread(self, Z: Array) -> Spread:
-        # Each term's variance, if all rows have one variance and one covariance within a group.
-        squares, most_df = Z**2, np.full(len(Z), self.df, float)
-        if self.groups:
-            within, between = self.groups.totals(squares), self.groups.totals(Z) ** 2
-            shares = self.own * within + self.shared * between
-            most_df = self._df_with_groups(within.sum(axis=1), between.sum(axis=1))
-            most_df = np.minimum(most_df, min(self.df, self.groups.count - 1))
-        else:
-            shares = self.own * squares
-        variance = shares.sum(axis=1)
-        variance[variance == 0] = np.nan
-        if not self.robust:
-            return Spread(np.sqrt(variance), np.where(np.isnan(variance), np.nan, most_df))
+    def _sandwich(self, Z: Array) -> Array:
         terms = self.terms(Z)
-        sandwich = np.einsum("ji,ji->j", terms, terms)
-        # A score that rests on a few rows, as a rare dummy's does, gets long tails.
-        effective_terms = variance**2 / np.einsum("ji,ji->j", shares, shares)
-        if self.groups and not self.selected:
-            # From few groups both estimates are noisy, and the larger is too large. Go halfway.
-            variance = (variance + sandwich) / 2
-        return Spread(
-            np.sqrt(np.maximum(variance, sandwich)), np.minimum(most_df, 2 * effective_terms)
-        )
+        return np.einsum("ji,ji->j", terms, terms)
 
-    def _df_with_groups(self, within: Array, between: Array) -> Array:
-        """Satterthwaite's, were the two variances equal: comparisons of whole groups get fewer."""
-        share = between / np.maximum(within + between, np.finfo(float).tiny)
-        return 1 / (share**2 / max(self.df_between, 1) + (1 - share) ** 2 / self.df)
+    def _spread_by_rows(self, Z: Array) -> Spread:
+        variance, effective_rows = _total_and_effective_number(self.variance * Z**2)
+        if not self.robust:
+            return Spread(np.sqrt(variance), np.where(np.isnan(variance), np.nan, self.df))
+        # A score that rests on a few rows, as a rare dummy's does, gets long tails.
+        df = np.minimum(self.df, 2 * effective_rows)
+        return Spread(np.sqrt(np.maximum(variance, self._sandwich(Z))), df)
+
+    def _spread_by_groups(self, Z: Array) -> Spread:
+        assert self.groups
+        within, between = self.groups.totals(Z**2), self.groups.totals(Z) ** 2
+        variance, effective = _total_and_effective_number(self.own * within + self.shared * between)
+        # A score that compares whole groups loses the groups that the model has used up.
+        compares = between.sum(axis=1) / ((within + between).sum(axis=1) + np.finfo(float).tiny)
+        left = np.minimum(effective, self.most_df) * (1 - compares * self.fitted_between)
+        sandwich = self._sandwich(Z)
+        if not self.selected:
+            # Dependence takes more forms than a shared variance, so the sandwich mostly decides.
+            doubt = np.minimum(1, FEW_GROUPS / left)
+            variance = doubt * variance + (1 - doubt) * sandwich
+        return Spread(np.sqrt(np.maximum(variance, sandwich)), np.maximum(left, 1))
 
     def loadings(self, Z: Array) -> Array:
         """Rows of norm 1, or 0, whose inner products are the correlations of the z'y."""
         return unit_rows(self.terms(Z) if self.groups else Z)
+
+
+def _total_and_effective_number(variances: Array) -> tuple[Array, Array]:
+    """Each row's sum, and how many equal terms would be as concentrated; NaN if all are zero."""
+    total = variances.sum(axis=1)
+    total[total == 0] = np.nan
+    return total, total**2 / np.einsum("ji,ji->j", variances, variances)
 
 
 def unit_rows(matrix: Array) -> Array:

@@ -106,9 +106,9 @@ over 100 columns, or once the fits use nearly all the rows. Pass `alphas` to eva
 ## Coefficients that the data cannot determine
 
 A column that is constant, or an exact combination of others, gets NaN for its standard error, interval and p-values, and so do those others. A warning names each such set, and the de-biased lasso lists them in `dependent_sets_`.
-The remaining columns are unaffected, and the default's `group_test` can test a whole set. To get intervals, drop one column of the set, or give it an infinite weight.
+The remaining columns are unaffected, and the default's `group_test` can test a whole set. To get intervals, drop one column of the set; under the default method an infinite weight does the same.
 
-With fewer columns than rows, every dependence that is exact to ten digits is found. With more, every column is a combination of others, and only sparsity determines the coefficients. These are then reported:
+With fewer columns than rows, every dependence that is exact to ten digits is found. One that was rounded further, as in single precision, gets very long intervals instead. With more columns than rows, every column is a combination of others, and only sparsity determines the coefficients. These are then reported:
 
 | Dependence | Found if |
 |:--|:--|

@@ -51,7 +51,18 @@ def test_a_total_saved_with_twelve_digits():
     X, y = table(5)
     X = X.assign(total=X["x0"] + X["x1"]).map(lambda value: float(f"{value:.12g}"))
     with pytest.warns(UserWarning, match="'x0', 'x1', 'total'"):
-        lb.DebiasedLasso().fit(X, y)
+        assert abs(lb.DebiasedLasso().fit(X, y).coef_).max() < 10
+
+
+@pytest.mark.parametrize("p", [8, 120])
+def test_without_an_intercept_one_full_set_is_determined_and_two_are_not(p):
+    X, y = table(p)
+    model = lb.DebiasedLasso(fit_intercept=False)
+    assert model.fit(X.join(sites()), y).dependent_sets_ == []
+    for second in (sites(3).add_prefix("other_"), pd.DataFrame({"ones": np.ones(60)})):
+        with pytest.warns(UserWarning, match="site_0"):
+            model.fit(X.join([sites(), second]), y)
+        assert model.dependent_sets_ == [[*sites(), *second]]
 
 
 def test_dropping_one_dummy_changes_nothing_else():

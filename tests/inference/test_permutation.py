@@ -46,6 +46,18 @@ def test_the_first_step_equals_the_share_of_all_permutations(penalty):
     assert abs(test.pvalues[0] - 20 / 720) < 4 * rate_error(20 / 720, 40_000)
 
 
+def test_without_an_intercept_the_mean_is_tested_too():
+    rng = np.random.default_rng(0)
+    X = lb.Design(rng.normal(10, 1, (60, 5)))
+    options = {"fit_intercept": False, "max_steps": 1, "n_permutations": 99}
+    assert lb.covariance_test(X, 2 + rng.normal(size=60), **options).pvalues[0] == 0.01
+    pvalues = [
+        lb.covariance_test(X, rng.normal(size=60), random_state=seed, **options).pvalues[0]
+        for seed in range(1000)
+    ]
+    assert abs(np.mean(np.array(pvalues) <= 0.05) - 0.05) < 3 * rate_error(0.05, 1000)
+
+
 def test_auto_permutes_only_when_it_estimates_sigma():
     X, y = regression(60, 8)
     whole, short = lb.covariance_test(X, y), lb.covariance_test(X, y, max_steps=4)

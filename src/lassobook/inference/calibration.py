@@ -42,7 +42,7 @@ class Calibration:
         active = np.flatnonzero(path.coefs[knot])
         inactive = np.setdiff1d(np.flatnonzero(path.factors < np.inf), path.used[active])
         residuals = self._residuals(active)
-        total = residuals @ residuals
+        total = residuals @ residuals * (1 if path.columns.fit_intercept else n / (n - 1))
 
         def statistic(targets: Array) -> Array:
             gains = _first_gains(path, inactive, targets)
@@ -59,6 +59,7 @@ class Calibration:
         coef = np.zeros((1, path.columns.p))
         coef[0, path.used[active]] = np.linalg.solve(gram[np.ix_(active, active)], targets[active])
         residuals = path.columns.residuals(path.y[None], coef)[0]
+        residuals -= residuals.mean()
         return residuals * np.sqrt(path.projected.inflation(len(active)))
 
 

@@ -175,7 +175,7 @@ def covariance_test(
     ----------
     sigma : float, optional
         The errors' standard deviation. By default it is estimated: by least squares if n >= 2p,
-        and otherwise from the lasso at "cv-1se".
+        and otherwise from the lasso at "cv-1se". Columns of infinite weight help to estimate it.
     null : "auto", "theory" or "permutation"
         The published limit law, or the law of a first step on permuted residuals. The limit law
         fails when rare values of a column meet heavy-tailed errors. "auto" permutes unless sigma

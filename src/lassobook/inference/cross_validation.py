@@ -61,7 +61,10 @@ def make_folds(
     for fold, (train, test) in enumerate(splits):
         masks[0, fold, train] = masks[1, fold, test] = True
     if len(splits) < 2 or not masks.any(axis=2).all():
-        raise ValueError("cv must give at least two folds, each with training and test rows.")
+        raise ValueError(
+            "cv must give at least two folds, each with training and test rows. (A generator "
+            "gives them only once.)"
+        )
     return masks
 
 

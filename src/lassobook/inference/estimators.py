@@ -66,8 +66,9 @@ class Lasso(RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit to X, an (n, p) array, DataFrame or Design, and y, of length n.
 
-        `groups` has a label for each row. Rows that share one may be dependent, so they share a
-        fold, and standard errors allow for it.
+        `groups` has a label for each row. Rows that share one may be dependent, and standard
+        errors allow for it. Random folds keep them together; a splitter is passed the labels, and
+        folds that you list are used as given.
         """
         self._fit(X, y, groups)
         return self

@@ -102,10 +102,14 @@ def _copies(columns: Columns, included: Array) -> list[Array]:
 
 
 def _full_sets_of_dummies(columns: Columns, chosen: Array) -> list[Array]:
-    """Runs of two-valued columns in which every row has its high value exactly once."""
-    if not columns.fit_intercept:
-        return []
+    """Runs of two-valued columns in which every row has its high value exactly once.
+
+    Each adds up to the intercept. Where there is none, two such runs depend on each other.
+    """
     dummies = chosen[columns.two_valued[chosen] & ~columns.constant[chosen]]
+    if not columns.fit_intercept:
+        low, top = columns.matrix[dummies].min(axis=1), columns.matrix[dummies].max(axis=1)
+        dummies = dummies[(low == 0) | (low == top)]
     high = columns.matrix[dummies] > 0
     # Give each row a random mark. A run is full when its marks add up to those of all the rows.
     marks = np.random.default_rng(0).integers(1, 2**62 // max(high.size, 1), columns.n)
@@ -113,7 +117,10 @@ def _full_sets_of_dummies(columns: Columns, chosen: Array) -> list[Array]:
     ends = np.minimum(np.searchsorted(totals, totals + marks.sum()), len(dummies))
     starts = np.flatnonzero(totals[ends] == totals + marks.sum())
     runs = [slice(start, ends[start]) for start in starts]
-    return [dummies[run] for run in runs if (high[run].sum(axis=0) == 1).all()]
+    full = [dummies[run] for run in runs if (high[run].sum(axis=0) == 1).all()]
+    if columns.fit_intercept:
+        return full
+    return [np.concatenate(full)] if len(full) > 1 else []
 
 
 def _totals(columns: Columns, distinct: Array, thorough: bool) -> list[Array]:

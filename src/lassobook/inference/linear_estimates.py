@@ -8,7 +8,7 @@ import numpy as np
 from ..solvers.compiling import Array
 from .fit import Fit
 from .hybrid import Adjustment
-from .identification import dependent_sets, distinct_columns, members_of, with_determined
+from .identification import EXACT, dependent_sets, distinct_columns, members_of, with_determined
 from .noise import Noise, Spread
 from .span import Span
 from .support import choose_support
@@ -54,7 +54,7 @@ def estimate(
     least_squares = spare >= 1 and (
         columns.n >= 2 * len(distinct) or spare >= max(SPARE_ROWS, SPARE_SHARE * columns.n)
     )
-    span = Span(columns, distinct if least_squares else choose_support(fit))
+    span = Span(columns, distinct if least_squares else choose_support(fit), EXACT)
     if span.dimension >= columns.n:
         raise ValueError(
             f"The lasso fits all {columns.n} rows, leaving nothing to estimate the noise from; "

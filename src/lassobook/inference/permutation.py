@@ -28,8 +28,9 @@ class Permutations:
     ) -> float:
         """The share of the permutations, and the data, whose statistic reaches the observed one.
 
-        `statistic` maps a batch of X'e / n to a number each. Sampling stops once the p-value is
-        sure to exceed 0.05 and 50 permutations have reached the data (Besag and Clifford, 1991).
+        `residuals` are centred, and `statistic` maps a batch of X'e / n to a number each.
+        Sampling stops once the p-value is sure to exceed 0.05 and 50 permutations have reached
+        the data (Besag and Clifford, 1991).
         """
         rng, draw = np.random.default_rng(self.seed), self._sampler(residuals)
         done = reached = 0
@@ -49,9 +50,12 @@ class Permutations:
 
         def shuffled(rng: np.random.Generator, count: int) -> Array:
             copies = np.tile(residuals, (min(count, block_size(n, p)), 1))
-            return self.columns.correlate(rng.permuted(copies, axis=1, out=copies))
+            rng.permuted(copies, axis=1, out=copies)
+            if not self.columns.fit_intercept:  # shuffling would hold the errors' mean fixed
+                copies += rng.normal(0, np.sqrt(squares.mean() / n), (len(copies), 1))
+            return self.columns.correlate(copies)
 
-        if self.columns.fit_intercept and n >= 2 * p and squares.any():
+        if n >= 2 * p and squares.any():
             kurtosis = np.mean(squares**2) / squares.mean() ** 2
             if kurtosis * self._largest_kurtosis / n <= NEARLY_NORMAL:
                 return normal

@@ -142,16 +142,19 @@ if k0 < k_max:
 
 cautions = []
 for members in debiased.estimator.dependent_sets_[:10]:
-    caution = f"{listing(members, 30)} each duplicate another feature, or are exact combinations of others. Such effects cannot be told apart, so they have no interval or p-value."
-    if len(members) > 1:
-        with suppress(ValueError):  # other selected features may determine the whole set
-            caution += f" Tested together, they have p = {max(debiased.group_test(members), 0.001):.2g} or less, unadjusted."
+    caution = f"No interval or p-value for {listing(members, 30)}: they duplicate another feature, or are exact combinations of others."
+    with suppress(ValueError):  # features outside the set may determine all of it
+        together = debiased.group_test(members)
+        outcome = "p < 0.001" if together < 0.001 else f"p = {together:.2g}"
+        caution += f" Tested together, without adjustment, {outcome}."
     cautions.append(caution)
 if others := [name for members in debiased.estimator.dependent_sets_[10:] for name in members]:
-    cautions.append(f"Nor have {listing(others, 30)}, for the same reason.")
+    cautions.append(f"Nor for {listing(others, 30)}, for the same reason.")
 if rare.any():
+    among = significant.index.intersection(X.columns[rare])
     cautions.append(
         f"Features that vary in fewer than {min(10, n // 5)} rows ({rare.sum()} of them) rest on little evidence. Their intervals are widened for that, and they are left out of the ranking shown here."
+        + (f" Among the findings, that applies to {listing(among)}." if len(among) else "")
     )
 if debiased.estimator.method_ == "hybrid" and selected * np.log(max(p, 2)) > n / 2:
     cautions.append(

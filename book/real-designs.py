@@ -213,14 +213,14 @@ chapter.claim(
 # %% [markdown]
 r"""
 The published method's failures are large, and an average can hide them. On the breast cancer design it covers {{result["Coverage of signals", "Published", "Breast cancer"]:.0%}} of the coefficients, but one of them only
-{{result["Worst signal's coverage", "Published", "Breast cancer"]:.0%}} of the time; and that design has {{shapes.set_index("Design").eval("n / p")["Breast cancer"]:.0f}} rows a column. Textbook least squares covers {{span("Coverage of signals", "Least squares")}} on the tall designs.
+{{result["Worst signal's coverage", "Published", "Breast cancer"]:.0%}} of the time; and that design has {{shapes.set_index("Design").eval("n / p")["Breast cancer"]:.0f}} rows a column. Textbook least squares covers {{result["Coverage of signals", "Least squares"].mean():.0%}} on average over the tall designs.
 On the speech features and the fingerprints the signals are covered fairly well, yet a zero coefficient is declared a finding in {{result["Familywise error", "Published", "Speech"]:.0%}} and {{result["Familywise error", "Published", "Fingerprints"]:.0%}} of the replicates.
 
 The default covers every single signal at least {{result["Worst signal's coverage", "Default"].min():.0%}} of the time. (The worst of many estimates is a little low by chance alone.) Its familywise error is far below 5%, so it is cautious.
 
 ## Why the published method fails
 
-By {eq}`debiasing`, the error of a de-biased estimate is a nearly normal noise term, plus a bias: the sum over the other columns of $Z_j^\top X_k\,(\beta^*_k - \hat\beta_k)/Z_j^\top X_j$. The theory needs
+By equation {eq}`debiasing` of Part II, the error of a de-biased estimate is a nearly normal noise term, plus a bias: the sum over the other columns of $Z_j^\top X_k\,(\beta^*_k - \hat\beta_k)/Z_j^\top X_j$. The theory needs
 that bias to be small beside the standard error. But a nodewise lasso shrinks, so it leaves $Z_j$ correlated with any near-copy of $X_j$; and between near-copies, the initial lasso is apt to give the effect to the wrong one.
 
 In a simulation the bias is known, so we can remove it and change nothing else. The bootstrap tries to estimate it too, so we use the normal law here, with Bonferroni's adjustment for findings.
@@ -286,11 +286,11 @@ others, an estimate and its standard error rest on a few residuals, and their ra
 (default-method)=
 ## What the default does
 
-Each estimate is $z_j^\top y$ for a *score* $z_j$ with $z_j^\top X_j = 1$. Its bias is then the sum of $z_j^\top X_k\,\beta^*_k$ over the other columns.
+Each estimate is $z_j^\top y$ for a *score* $z_j$ with $z_j^\top X_j = 1$. For a fixed score, the bias is then the sum of $z_j^\top X_k\,\beta^*_k$ over the other columns.
 
 **With rows to spare, it is least squares**, which has no bias whatever the coefficients. That is when $n \ge 2p$, or when at least 20 degrees of freedom, and a fifth of the rows, are left over.
 
-**Otherwise it uses hybrid scores**, which are exactly orthogonal to some columns and nearly so to the rest. The idea is that of {cite:t}`li2021`; the choice of columns is ours.
+**Otherwise it uses hybrid scores**, which are exactly orthogonal to some columns and only shrunk away from the rest. The idea is that of {cite:t}`li2021`; the choice of columns is ours.
 
 1. The *support* is the set of columns that the lasso selects, at the one-standard-error penalty. Backward elimination prunes it to the columns with $t^2 \ge 2\log p$, if least squares on such pruned
    supports cross-validates at least as well as the best lasso.
@@ -392,12 +392,12 @@ chapter.figure(
 
 # %% [markdown]
 r"""
-The default's coverage falls to {{lowest["Default"]:.0%}} at its lowest here, and the published method's to {{lowest["Published"]:.0%}}. So with more columns than rows, read a 95% interval as approximate. It assumes that few effects are large.
+The default's coverage falls to {{lowest["Default"]:.0%}} at its lowest here, and the published method's to {{lowest["Published"]:.0%}}. So without rows to spare, read a 95% interval as approximate. It assumes that few effects are large.
 
 (real-path-tests)=
 ## Tests along the path
 
-The covariance test has a like weakness. On a column that is non-zero in few rows, one outlying error looks like a signal ([](#fk-errors)). So when `covariance_test` has to estimate $\sigma$, it leaves the limit law
+The covariance test has a similar weakness. On a column that is non-zero in few rows, one outlying error looks like a signal ([](#fk-errors)). So when `covariance_test` has to estimate $\sigma$, it leaves the limit law
 aside. It permutes the least-squares residuals of the active columns, and compares the step with the first steps of the permutations. Where $\sigma$ comes from least squares, each permutation estimates it again. `global_test` permutes in the same way for the largest drop in RSS.
 
 Here are the sizes of the first test, when no column has an effect and the errors are log-normal.
@@ -432,7 +432,7 @@ chapter.table(
 
 # %% [markdown]
 r"""
-The limit law's size is {{sizes["Limit law"].min():.0%}} to {{sizes["Limit law"].max():.0%}}, and the permutation's {{sizes["Permutation"].min():.1%}} to {{sizes["Permutation"].max():.1%}}. Permuting assumes that the errors share one law, so it does not allow for unequal variances.
+The limit law's size is {{sizes["Limit law"].min():.0%}} to {{sizes["Limit law"].max():.0%}}, and the permutation's {{sizes["Permutation"].min():.1%}} to {{sizes["Permutation"].max():.1%}}. The global test's is {{sizes["Global test"].min():.1%}} to {{sizes["Global test"].max():.1%}}. Permuting assumes that the errors share one law, so it does not allow for unequal variances.
 Part I gives $\sigma$, and so keeps the published law.
 
 (dependent-rows)=
@@ -471,3 +471,9 @@ chapter.table(
     f"""Coverage of the default's 95% intervals, in percent, on a simulated panel of 40 groups of five rows, with three columns and normal errors.
     There are {4 * count:,} replicates; standard errors are in brackets.""",
 )
+
+# %% [markdown]
+r"""
+Ignoring the groups brings coverage down to {{panel_table["Ignoring groups"].min():.0f}}%, for the column that is constant within them. With `groups` it is {{panel_table["With groups"].min():.1f}}% to {{panel_table["With groups"].max():.1f}}%.
+A coefficient that rests on one or two groups gets about that many degrees of freedom, and so a very long interval.
+"""

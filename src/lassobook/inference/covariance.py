@@ -203,22 +203,7 @@ def covariance_test(
     permutations = Permutations(path.columns, n_permutations, seed)
     n, source, df = path.columns.n, "given", np.inf
     if sigma is None:
-        if n >= 2 * path.columns.p:
-            span = Span(path.given, np.flatnonzero(~path.given.constant))
-            source, residuals, df = (
-                "least squares",
-                span.residuals(path.given_y),
-                n - span.dimension,
-            )
-        else:
-            columns = columns_of(X, fit_intercept, fits=4)
-            coef = _sparse_fit(columns, path.given_y, path.given_factors == 0, standardize, seed)
-            source, residuals = "lasso at cv-1se", columns.residuals(path.given_y[None], coef[None])
-            df = n - np.count_nonzero(coef) - fit_intercept
-        rss = float(np.sum(residuals**2))
-        if df < 1 or rss < 1e-24 * n:
-            raise ValueError("X fits y exactly, so sigma cannot be estimated; pass sigma.")
-        sigma = float(np.sqrt(rss / df)) * path.y_scale
+        sigma, source, df = _estimate_sigma(X, path, standardize, seed)
     knots = path.alphas, path.coefs, path.directions, path.changes
     gains, turns = interruptible(entry_gains, *path.problem, *knots, long=path.long)
     tested, precision = np.flatnonzero(~np.isnan(turns)), n * (path.y_scale / sigma) ** 2
@@ -236,8 +221,30 @@ def covariance_test(
     spacings[0, :1] = np.inf
     spacings[:, tested >= (path.first_drop() if penalty == "lasso" else 0)] = np.nan
     return CovarianceTest(
-        statistics, pvalues, sigma, source, float(df), path.result(), null, tested, spacings
+        statistics, pvalues, sigma, source, df, path.result(), null, tested, spacings
     )
+
+
+def _estimate_sigma(
+    X: Any, path: Homotopy, standardize: bool, seed: int
+) -> tuple[float, str, float]:
+    """Sigma in the units of y, where it came from, and its degrees of freedom."""
+    columns, y = path.given, path.given_y
+    if columns.n >= 2 * columns.p:
+        source = "least squares"
+        span = Span(columns, np.flatnonzero(~columns.constant))
+        residuals = span.residuals(y)
+        df = columns.n - span.dimension
+    else:
+        source = "lasso at cv-1se"
+        columns = columns_of(X, columns.fit_intercept, fits=4)
+        coef = _sparse_fit(columns, y, path.given_factors == 0, standardize, seed)
+        residuals = columns.residuals(y[None], coef[None])
+        df = columns.n - int(np.count_nonzero(coef)) - columns.fit_intercept
+    rss = float(np.sum(residuals**2))
+    if df < 1 or rss < 1e-24 * columns.n:
+        raise ValueError("X fits y exactly, so sigma cannot be estimated; pass sigma.")
+    return float(np.sqrt(rss / df)) * path.y_scale, source, float(df)
 
 
 def _sparse_fit(

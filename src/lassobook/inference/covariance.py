@@ -14,7 +14,7 @@ from ..solvers.gram import entry_gains
 from . import checks
 from .blocks import one_blas_thread
 from .calibration import Calibration
-from .cross_validation import cross_validate, make_folds
+from .cross_validation import FOLDS, cross_validate, make_folds
 from .design import Columns, columns_of
 from .display import Printable, axes, plain
 from .fitting import fit_lasso
@@ -252,6 +252,6 @@ def _sparse_fit(
 ) -> Array:
     """The lasso at "cv-1se". The minimum of the curve would fit noise and understate sigma."""
     penalty = columns.penalty(standardize, ~unpenalised)[None]
-    folds = make_folds(min(10, columns.n), columns, y, seed)
+    folds = make_folds(min(FOLDS, columns.n), columns, y, seed)
     alpha = cross_validate(columns, y[None], penalty, standardize, folds)[0].choose("cv-1se")
     return fit_lasso(columns, y[None], np.array([alpha]), penalty)[0, 0, 0]

@@ -34,7 +34,7 @@ class Fit:
     scores, estimates
         What the de-biased lasso adds, by its nodewise and its default method.
     dependent : list of arrays
-        The sets of columns that the de-biased lasso could not tell apart.
+        The sets of columns that the data cannot tell apart; found when intervals are wanted.
     """
 
     columns: Columns

@@ -57,7 +57,7 @@ class Adjustment:
     ----------
     support : Span
     candidates : array of column numbers
-        The support is among them.
+        In increasing order. The support is among them.
     y : array of shape (n,)
         In units of sigma.
     """
@@ -68,7 +68,7 @@ class Adjustment:
         self.rests = support.residuals(self.candidates)
         self.sizes = np.einsum("ki,ki->k", self.rests, self.rests)
         self.products = self.rests @ y
-        self.position = {column: k for k, column in enumerate(candidates.tolist())}
+        self.numbers = candidates
         self.most_rivals = min(MOST_RIVALS, (len(y) - support.dimension) // 2)
 
     def ridge_residuals(self, columns: Array) -> Array:
@@ -92,18 +92,18 @@ class Adjustment:
     def scores_of_candidates(self, start: Array, n_jobs: int | None) -> Array:
         """A score for each candidate. A member of the support is not adjusted for itself."""
         own = np.zeros_like(self.candidates)
-        members = [self.position[column] for column in self.support.kept.tolist()]
+        members = np.searchsorted(self.numbers, self.support.kept)
         own[members] = unit_rows(self.support.pseudo_inverse)
-        tested = Tested(self.candidates, start, own, np.isin(np.arange(len(own)), members))
-        return self.scores(tested, n_jobs)
+        tested = Tested(self.candidates, start, own, np.isin(self.numbers, self.support.kept))
+        return self._scores(tested, n_jobs)
 
     def scores_of_group(self, columns: Array, selected: bool) -> Array:
         """A score for each row of `columns`, none of which is a candidate."""
         start = self.ridge_residuals(columns)
         everywhere = np.full(len(columns), selected)
-        return self.scores(Tested(columns, start, np.zeros_like(columns), everywhere), None)
+        return self._scores(Tested(columns, start, np.zeros_like(columns), everywhere), None)
 
-    def scores(self, tested: Tested, n_jobs: int | None) -> Array:
+    def _scores(self, tested: Tested, n_jobs: int | None) -> Array:
         """Scores with z'x = 1; or zero, for a column that the support determines."""
         scores = np.empty(tested.columns.shape)
 

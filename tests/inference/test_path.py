@@ -105,6 +105,16 @@ def test_spectra_give_exact_knots_and_then_say_why_they_end(rows):
     assert np.isfinite(test.statistics).all()
 
 
+def test_each_column_is_held_to_its_own_penalty():
+    year = np.arange(1950.0, 2021)
+    X, y = year[:, None] ** np.arange(1, 7), np.sin(year / 8)
+    path = lb.solution_path(X, y, standardize=False)
+    assert path.status == "precision"
+    for alpha, coef in zip(path.alphas, path.coefs, strict=True):
+        allowed = max(1e-6 * alpha, 1e-12 * path.alphas[0])
+        assert violation(X, y, coef, alpha, standardize=False) <= 2 * allowed
+
+
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.integers(0, 999), st.integers(10, 60), st.integers(3, 300), st.integers(1, 12))
 def test_no_knot_is_inexact_however_collinear_the_columns(seed, n, p, digits):

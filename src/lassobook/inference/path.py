@@ -155,9 +155,6 @@ class Homotopy:
         self.targets = targets = columns.correlate(self.y)
         ratios, eligible = abs(targets) / factors, factors < np.inf
         self.largest_target = abs(targets[eligible]).max(initial=0)
-        self.usual_factor = 1.0
-        if eligible.any():  # the median, at a tenth of np.median's cost on a small problem
-            self.usual_factor = np.sort(factors[eligible])[np.count_nonzero(eligible) // 2]
         first = float(ratios.max()) if self.largest_target > 1e-15 else 0.0
         length = min(columns.n, columns.p, steps if steps > 0 else columns.n)
         checks.check_size(2.0 * length * columns.p, "The path", "lower max_steps")
@@ -189,12 +186,9 @@ class Homotopy:
             size += min(size // 4 + 2 * objections, size)
 
     def _keep_exact_knots(self) -> None:
-        """End the path where rounding error takes over. A knot at 0 has no penalty to go by."""
-        least, most = 1e-12 * self.largest_target, 1e-9 * self.largest_target
-        allowed = np.clip(1e-6 * self.usual_factor * self.alphas, least, most)
-        allowed[self.alphas == 0] = most
+        """End the path where rounding error takes over."""
         count = kernels.exact_knots(
-            *self.problem, self.alphas, self.coefs, allowed, self.columns.gram_error
+            *self.problem, self.alphas, self.coefs, self.largest_target, self.columns.gram_error
         )
         if count < len(self.alphas):
             self.status = kernels.FAILED
@@ -215,7 +209,8 @@ class Homotopy:
         ):  # the spacing test looks past the first drop
             beyond = self.coefs[k] + (self.alphas[k] - self.entries[k]) * self.directions[k]
             alphas, coefs = np.append(alphas, self.entries[k]), np.vstack([coefs, beyond])
-        alphas = np.maximum(alphas, 1e-10 * self.largest_target / self.usual_factor)
+        eligible = np.sort(factors[factors < np.inf])
+        alphas = np.maximum(alphas, 1e-10 * self.largest_target / eligible[len(eligible) // 2])
         ratios, last = np.zeros(columns.p), len(self.alphas) - 2
         # A short path's last knot objects most often, and is quick to check alone.
         early = [slice(last, last + 1)] if self.status == kernels.TRUNCATED else []

@@ -558,11 +558,13 @@ def exact_knots(
     pieces: Array,
     alphas: Array,
     coefs: Array,
-    allowed: Array,
+    largest: float,
     gram_error: float,
 ) -> int:
-    """How many knots in a row meet the optimality conditions, to within `allowed` at each.
+    """How many knots in a row meet the optimality conditions.
 
+    A column may miss by 1e-6 of its own penalty, held between 1e-12 and 1e-9 of the `largest`
+    gradient at b = 0. A knot at 0 has no penalty to go by, and gets the latter.
     The path updates its gradients; here they are computed afresh, and charged for rounding.
     """
     p = len(c)
@@ -587,6 +589,9 @@ def exact_knots(
                     piece += reach > pieces[q, 0] * bound
                 pull = pieces[piece, 1] * bound - pieces[piece, 2] * reach
                 breach = abs(gradient[j] - pull * np.sign(coef[j]))
-            if not breach + rounding <= allowed[k] + 1e-12 * bound:
+            allowed = 1e-9 * largest
+            if alphas[k] > 0:
+                allowed = min(max(1e-6 * bound, 1e-12 * largest), allowed)
+            if not breach + rounding <= allowed + 1e-12 * bound:
                 return k
     return len(alphas)

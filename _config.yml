@@ -22,7 +22,7 @@ sphinx:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
-    - lassobook.publishing.sphinx_extension
+    - lassobook.site.sphinx_extension
   recursive_update: true
   config:
     language: en

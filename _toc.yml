@@ -32,6 +32,7 @@ parts:
       - file: rerunning
       - file: commands
       - file: api
+      - file: contributing
       - file: speed
       - file: provenance
       - file: bibliography

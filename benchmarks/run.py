@@ -21,8 +21,8 @@ from sklearn.datasets import load_diabetes
 
 import lassobook as lb
 from lassobook import sources
-from lassobook.publishing import reference
 from lassobook.simulation import designs, liu_yu
+from lassobook.site import provenance
 
 HERE = Path(__file__).parent
 ONE_THREAD = os.environ | dict.fromkeys(
@@ -53,8 +53,8 @@ def problem(shape):
     """A standardised design, a response at SNR 2, the cross-validated penalty and a fifth of it."""
     rng = np.random.default_rng(1)
     if SHAPES[shape] is None:
-        world = liu_yu.world(shape, scores=False)
-        X, y = np.ascontiguousarray(world.design.values), world.response(rng, 2)
+        scenario = liu_yu.scenario(shape, scores=False)
+        X, y = np.ascontiguousarray(scenario.design.values), scenario.response(rng, 2)
     else:
         n, p, rho, signals = SHAPES[shape]
         X = designs.gaussian(rng, n, p, "ar1", rho)
@@ -208,7 +208,7 @@ def main(peers, shapes, pattern):
     run = {
         "date": str(date.today()),
         "commit": sources.commit(),
-        "machine": reference.machine() | {"processor": processor[1] if processor else "unknown"},
+        "machine": provenance.machine() | {"processor": processor[1] if processor else "unknown"},
         "peers": subprocess.check_output([peers, "-c", code], text=True).strip()
         + f", R's {r}" * bool(r),
         "shapes": sizes,

@@ -100,6 +100,21 @@ over 100 columns, or once the fits use nearly all the rows. Pass `alphas` to eva
 .. autofunction:: lassobook.bootstrap
 .. autoclass:: lassobook.BootstrapResult()
    :members:
+.. autoclass:: lassobook.RankingResult()
+.. autoclass:: lassobook.InferenceResult()
+   :members:
+```
+
+## Your own schemes and estimators
+
+[Contributing](contributing.md#add-an-estimator) has a whole example of each.
+
+```{eval-rst}
+.. autoclass:: lassobook.Scheme()
+   :members:
+.. autoclass:: lassobook.Resampled
+.. autoclass:: lassobook.Resamples()
+   :members: lasso
 ```
 
 (dependent-sets)=
@@ -121,5 +136,6 @@ With fewer columns than rows, every dependence that is exact to ten digits is fo
 
 ```{eval-rst}
 .. autofunction:: lassobook.simulation.simulate
+.. autofunction:: lassobook.simulation.count_fits
 ```
 """

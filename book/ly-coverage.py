@@ -28,26 +28,25 @@ import pandas as pd
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, liu_yu, simulate
-from lassobook.simulation.cache import remember
+from lassobook.simulation import Scenario, designs, liu_yu, remember, simulate
 from lassobook.simulation.metrics import mean_and_error
 
 chapter = Chapter("ly-coverage", globals())
 
 # %% The experiment, which three chapters share; its code is liu_yu.replicate
-worlds = {name: liu_yu.world(name, recordings) for name in liu_yu.DESIGNS}
+scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
 count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(worlds, count, B, seed)
+study = liu_yu.study(scenarios, count, B, seed)
 
 # %% Draw each coefficient
 LASSO, OLS, DEBIASED = range(3)
-SHOWN = [(name, snr) for name in worlds for snr in (0.5, 2)]
+SHOWN = [(name, snr) for name in scenarios for snr in (0.5, 2)]
 
 
 def by_group(design, snr, quantity, group, errors="skewed"):
     """(replicates, methods): the mean of a quantity over a group of coefficients."""
-    world = worlds[design]
-    columns = np.flatnonzero(world.beta) if group == "non-zero" else world.groups[group]
+    scenario = scenarios[design]
+    columns = np.flatnonzero(scenario.beta) if group == "non-zero" else scenario.groups[group]
     return study[design, snr, errors][quantity][:, :, columns].mean(axis=2)
 
 
@@ -57,14 +56,14 @@ def span(method):
 
 
 for id, design, original in (("ly-fig3", "fMRI", "3"), ("ly-figs1", "Housing", "S1")):
-    world = worlds[design]
+    scenario = scenarios[design]
     figure, axes = figures.panels(2, 3, height=2.2, sharex="col", sharey=True)
     for row, snr in zip(axes, (0.5, 2), strict=True):
         run = study[design, snr, "skewed"]
         mse = np.maximum(
-            ((run["coef"] - world.beta) ** 2).mean(axis=0) / np.max(world.beta**2), 1e-8
+            ((run["coef"] - scenario.beta) ** 2).mean(axis=0) / np.max(scenario.beta**2), 1e-8
         )
-        for ax, (group, columns) in zip(row, world.groups.items(), strict=True):
+        for ax, (group, columns) in zip(row, scenario.groups.items(), strict=True):
             for m, method in enumerate(liu_yu.METHODS):
                 figures.scatter(
                     ax,
@@ -88,7 +87,7 @@ for id, design, original in (("ly-fig3", "fMRI", "3"), ("ly-figs1", "Housing", "
 
 # %% Draw the whole grid, and judge
 figure, axes = figures.panels(2, 3, height=2.0, sharex=True, sharey=True)
-for row, design in zip(axes, worlds, strict=True):
+for row, design in zip(axes, scenarios, strict=True):
     for ax, group in zip(row, ("large", "small", "zero"), strict=True):
         for m, method in enumerate(liu_yu.METHODS):
             for errors, line in zip(liu_yu.ERRORS, ("-", ":"), strict=True):
@@ -133,7 +132,7 @@ for design, snr in SHOWN:
         )
         for m, method in enumerate(liu_yu.METHODS)
     ]
-for design in worlds:
+for design in scenarios:
     for m in (LASSO, OLS):
         high, low = (
             claims.average("", by_group(design, snr, "covered", "non-zero")[:, m])
@@ -162,9 +161,12 @@ Liu and Yu defend the short intervals. A narrow interval at zero says that an ef
 
 # %% Draw lengths against the size of the coefficient, and judge
 figure, axes = figures.panels(2, 2, height=2.1, sharex="col")
-for (top, bottom), (design, world) in zip(axes.T, worlds.items(), strict=True):
-    run, size = study[design, 2, "skewed"], abs(world.beta)
-    bins = [world.groups["zero"], *np.array_split(np.argsort(size)[-np.count_nonzero(size) :], 8)]
+for (top, bottom), (design, scenario) in zip(axes.T, scenarios.items(), strict=True):
+    run, size = study[design, 2, "skewed"], abs(scenario.beta)
+    bins = [
+        scenario.groups["zero"],
+        *np.array_split(np.argsort(size)[-np.count_nonzero(size) :], 8),
+    ]
     x = [size[columns].mean() for columns in bins]
     for m, method in enumerate(liu_yu.METHODS):
         for ax, quantity in ((top, "length"), (bottom, "null interval")):
@@ -228,19 +230,22 @@ def small_worlds(p, kind, rho, signals, seed):
             beta[rng.choice(p, signals, replace=False)] = rng.choice([-1, 1], signals)
         else:
             beta[[100, 101, 300, 301]] = [1, -1, 1, -1]
-        made.append(liu_yu.with_scores(liu_yu.World("", X, beta, designs.error_scales(rng, 100))))
+        made.append(liu_yu.with_scores(Scenario("", X, beta, designs.error_scales(rng, 100))))
     return made
 
 
 def infer(rng, candidates, method, resampling, resamples):
-    world = candidates[rng.integers(len(candidates))]
-    y, signal = world.response(rng, snr=1), world.beta != 0  # errors of mean variance 1
+    scenario = candidates[rng.integers(len(candidates))]
+    y, signal = scenario.response(rng, snr=1), scenario.beta != 0  # errors of mean variance 1
     estimator = lb.DebiasedLasso(method=method)
     result = lb.bootstrap(
-        estimator, world.design, y, resampling, resamples, random_state=rng, progress=False
+        estimator, scenario.design, y, resampling, resamples, random_state=rng, progress=False
     )
     lower, upper = result.confidence_interval().T
-    covered, found = (lower <= world.beta) & (world.beta <= upper), result.pvalues_adjusted <= 0.05
+    covered, found = (
+        (lower <= scenario.beta) & (scenario.beta <= upper),
+        result.pvalues_adjusted <= 0.05,
+    )
     return {
         "Covers signals": covered[signal].mean(),
         "Covers zeros": covered[~signal].mean(),

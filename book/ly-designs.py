@@ -40,7 +40,7 @@ from lassobook.simulation import gabor, liu_yu
 chapter = Chapter("ly-designs", globals())
 
 # %% Build the two designs
-worlds = {name: liu_yu.world(name, recordings, scores=False) for name in liu_yu.DESIGNS}
+scenarios = {name: liu_yu.scenario(name, recordings, scores=False) for name in liu_yu.DESIGNS}
 patches = gabor.patches(np.random.default_rng(0), 6)
 # The filters at 16 cycles follow those of the four coarser grids.
 energy = gabor.features(patches)[:, 8 * 85 : 8 * (85 + 256)].reshape(6, 8, 16, 16).sum(axis=1)
@@ -82,8 +82,8 @@ study realistic and hard.
 # %% Describe the designs
 figure, axes = figures.panels(1, 3)
 rows, nearest = [], {}
-for name, world in worlds.items():
-    X, sizes = world.design.values, np.sort(abs(world.beta[world.beta != 0]))[::-1]
+for name, scenario in scenarios.items():
+    X, sizes = scenario.design.values, np.sort(abs(scenario.beta[scenario.beta != 0]))[::-1]
     nearest[name] = np.sort(abs(X.T @ X / len(X) - np.eye(X.shape[1])).max(axis=0))
     skewness, share = np.sort(abs(stats.skew(X))), np.arange(1, X.shape[1] + 1) / X.shape[1]
     figures.curve(axes[0], np.arange(1, len(sizes) + 1), sizes, label=name, linewidth=0)

@@ -39,33 +39,35 @@ from IPython.display import Code
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
 from lassobook.simulation import liu_yu
-from lassobook.simulation.metrics import jackknife, leave_out
+from lassobook.simulation.metrics import corrected_squared_bias, jackknife, leave_out
 
 chapter = Chapter("ly-mse", globals())
 
 # %% The experiment, which three chapters share; its code is liu_yu.replicate
-worlds = {name: liu_yu.world(name, recordings) for name in liu_yu.DESIGNS}
+scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
 count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(worlds, count, B, seed)
+study = liu_yu.study(scenarios, count, B, seed)
 
 # %% One replicate of it tags=["hide-output"]
 Code(inspect.getsource(liu_yu.replicate), language="python")
 
 # %% Split the error into its parts
 PARTS = ["bias²", "variance", "MSE", "corrected bias²"]
-SHOWN = [(name, snr, "skewed") for name in worlds for snr in (0.5, 2)]  # the paper's four settings
+SHOWN = [
+    (name, snr, "skewed") for name in scenarios for snr in (0.5, 2)
+]  # the paper's four settings
 LASSO, OLS, DEBIASED = range(3)
 
 
 def decompose(errors):
     """(parts, methods, p), from (replicates, methods, p) errors of estimation."""
     bias, mse = errors.mean(axis=0) ** 2, (errors**2).mean(axis=0)
-    return np.array([bias, mse - bias, mse, bias - (mse - bias) / (len(errors) - 1)])
+    return np.array([bias, mse - bias, mse, corrected_squared_bias(errors)])
 
 
 def totals(setting):
     """Jackknife stacks of each part, as (stack, methods, [all, non-zero, zero])."""
-    beta = worlds[setting[0]].beta
+    beta = scenarios[setting[0]].beta
     groups = np.column_stack([np.ones(len(beta)), beta != 0, beta == 0])
     stack = leave_out(lambda errors: decompose(errors) @ groups, study[setting]["coef"] - beta)
     return dict(zip(PARTS, stack.swapaxes(0, 1), strict=True))
@@ -89,7 +91,7 @@ def span(part, comparison):
 
 # %% Draw each coefficient
 def compare(id, design, method, original):
-    beta = worlds[design].beta
+    beta = scenarios[design].beta
     figure, axes = figures.panels(2, 3, height=2.3, sharex=True, sharey=True)
     for row, snr in zip(axes, (0.5, 2), strict=True):
         parts = np.maximum(
@@ -138,7 +140,7 @@ compare("ly-figs3", "fMRI", LASSO, "S3")
 compare("ly-figs4", "Housing", LASSO, "S4")
 
 figure, axes = figures.panels(2, 4, height=2.1, sharex=True, sharey="row")
-for row, design in zip(axes, worlds, strict=True):
+for row, design in zip(axes, scenarios, strict=True):
     for ax, part in zip(row, [PARTS[0], PARTS[3], *PARTS[1:3]], strict=True):
         for m, method in enumerate(liu_yu.METHODS):
             for errors, line in zip(liu_yu.ERRORS, ("-", ":"), strict=True):
@@ -217,7 +219,7 @@ def ranges(part):
     return values
 
 
-def bias_gap(design, snr, more, less, group, part="bias²"):
+def bias_gap(design, snr, more, less, group, *, part="bias²"):
     stack = risk[design, snr, "skewed"][part]
     name = f"{part}, {['', 'non-zeros', 'zeros'][group]}, SNR {snr}: {liu_yu.METHODS[more]} minus {liu_yu.METHODS[less]}"
     gap = stack[:, more, group] - stack[:, less, group]
@@ -252,7 +254,7 @@ the same paragraph says that on the housing data the de-biased lasso is the more
 swapped = zip(printed["bias²"], reversed(printed["bias²"].values()), strict=True)
 chapter.claim(
     "LY2", "On the fMRI design, de-biasing lowers the bias of non-zero coefficients and raises that of zeros, against LassoOLS.", claims.ORDERING,
-    [bias_gap("fMRI", snr, *order, part) for part in (PARTS[0], PARTS[3]) for snr in (0.5, 2) for order in ((OLS, DEBIASED, 1), (DEBIASED, OLS, 2))],
+    [bias_gap("fMRI", snr, *order, part=part) for part in (PARTS[0], PARTS[3]) for snr in (0.5, 2) for order in ((OLS, DEBIASED, 1), (DEBIASED, OLS, 2))],
     DATA,
 )  # fmt: skip
 chapter.claim(

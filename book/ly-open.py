@@ -28,26 +28,30 @@ recordings = None
 import numpy as np
 
 import lassobook as lb
-from lassobook.inference.design import columns_of
-from lassobook.inference.fitting import fit_lasso
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import liu_yu, simulate
-from lassobook.simulation.metrics import jackknife, leave_out, mean_and_error, rediscovery
+from lassobook.simulation import Scenario, liu_yu, simulate
+from lassobook.simulation.metrics import (
+    corrected_squared_bias,
+    jackknife,
+    leave_out,
+    mean_and_error,
+    rediscovery,
+)
 
 chapter = Chapter("ly-open", globals())
-worlds = {name: liu_yu.world(name, recordings) for name in liu_yu.DESIGNS}
+scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
 count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(worlds, count, B, seed)
-housing, DATA = worlds["Housing"], liu_yu.provenance(recordings)
+study = liu_yu.study(scenarios, count, B, seed)
+housing, DATA = scenarios["Housing"], liu_yu.provenance(recordings)
 fewer, B_fewer = max(2 * count // 5, 2), min(B, 200)  # for the experiments with many variants
 
 # %% The experiment: a Gaussian twin of the housing design
-nodewise = {name: next(iter(world.design.scores.values())).alpha for name, world in worlds.items()}
+nodewise = {name: liu_yu.nodewise_alpha(scenario) for name, scenario in scenarios.items()}
 X = housing.design.values
 normal = np.random.default_rng(seed).standard_normal(X.shape)
 twin = np.linalg.qr(normal - normal.mean(axis=0))[0] @ np.linalg.cholesky(X.T @ X).T
-twin = liu_yu.World("Twin", lb.Design(twin), housing.beta, housing.scales)
+twin = Scenario("Twin", lb.Design(twin), housing.beta, housing.scales)
 pair = {
     "Housing": study["Housing", 2, "skewed"],
     "Gaussian twin": simulate(
@@ -55,7 +59,7 @@ pair = {
         count,
         seed,
         liu_yu.label("Housing", 2),
-        world=twin,
+        scenario=twin,
         snr=2,
         errors="skewed",
         resamples=B,
@@ -68,10 +72,7 @@ pair = {
 def summaries(run, beta):
     """Estimates and standard errors, for each method."""
     errors, signal = run["coef"] - beta, beta != 0
-    squared_bias = leave_out(
-        lambda e: (e.mean(axis=0) ** 2 - e.var(axis=0, ddof=1) / len(e)).sum(axis=1),
-        errors[:, :, signal],
-    )
+    squared_bias = leave_out(lambda e: corrected_squared_bias(e).sum(axis=1), errors[:, :, signal])
     return {
         "Corrected bias²\nof non-zeros": jackknife(squared_bias),
         "Total MSE": mean_and_error((errors**2).sum(axis=2)),
@@ -122,14 +123,14 @@ automatic choice is {{nodewise["fMRI"]:.3f}} on the fMRI design and {{nodewise["
 
 
 # %% The experiment: twelve variants on the same responses
-def assess(rng, world, variants, resamples):
-    y, signal, rows = world.response(rng, snr=1), world.beta != 0, {}
+def assess(rng, scenario, variants, resamples):
+    y, signal, rows = scenario.response(rng, snr=1), scenario.beta != 0, {}
     for name, (estimator, resampling) in variants.items():
         if estimator is None:  # the refit at the penalty that suits the lasso
-            estimator = lb.LassoOLS(lb.Lasso().fit(world.design, y).alpha_)
+            estimator = lb.LassoOLS(lb.Lasso().fit(scenario.design, y).alpha_)
         result = lb.bootstrap(
             estimator,
-            world.design,
+            scenario.design,
             y,
             resampling,
             resamples,
@@ -138,14 +139,14 @@ def assess(rng, world, variants, resamples):
             progress=False,
         )
         lower, upper = result.confidence_interval().T
-        covered = (lower <= world.beta) & (world.beta <= upper)
+        covered = (lower <= scenario.beta) & (scenario.beta <= upper)
         rows[name] = [
-            np.sum((result.coef - world.beta) ** 2),
+            np.sum((result.coef - scenario.beta) ** 2),
             covered[signal].mean(),
-            rediscovery(result.ranks(), world.beta).mean(),
+            rediscovery(result.ranks(), scenario.beta).mean(),
             np.mean(upper - lower),
         ]
-        rows[f"errors of {name}"] = (result.coef - world.beta)[signal]
+        rows[f"errors of {name}"] = (result.coef - scenario.beta)[signal]
     return rows
 
 
@@ -169,11 +170,11 @@ tuned = {
         fewer,
         seed,
         liu_yu.label(name, 1),
-        world=world,
+        scenario=scenario,
         variants=VARIANTS,
         resamples=B_fewer,
     )
-    for name, world in worlds.items()
+    for name, scenario in scenarios.items()
 }
 
 # %% Draw the variants
@@ -182,10 +183,7 @@ figure, axes = figures.panels(2, 4, height=2.7, sharey=True)
 values, bias = [], {}
 for row, (design, run) in zip(axes, tuned.items(), strict=True):
     for name in VARIANTS:
-        stack = leave_out(
-            lambda e: np.sum(e.mean(axis=0) ** 2 - e.var(axis=0, ddof=min(1, len(e) - 1)) / len(e)),
-            run[f"errors of {name}"],
-        )
+        stack = leave_out(lambda e: corrected_squared_bias(e).sum(), run[f"errors of {name}"])
         bias[design, name] = stack[0]
         points = [*np.transpose(mean_and_error(run[name][:, :3])), jackknife(stack)]
         for ax, metric, point in zip(
@@ -242,7 +240,7 @@ ridged = simulate(
     fewer,
     seed,
     liu_yu.label("Housing", 1),
-    world=housing,
+    scenario=housing,
     variants=variants,
     resamples=B_fewer,
 )
@@ -293,27 +291,29 @@ bootstrap and beside another cheap ranking, the size of the cross-validated lass
 
 
 # %% The experiment: rank by order of entry
-def by_entry(rng, world, snr):
-    nonzero = lb.solution_path(world.design, world.response(rng, snr), max_steps=40).coefs != 0
+def by_entry(rng, scenario, snr):
+    nonzero = (
+        lb.solution_path(scenario.design, scenario.response(rng, snr), max_steps=40).coefs != 0
+    )
     return {
         "score": rediscovery(
-            np.where(nonzero.any(axis=0), nonzero.argmax(axis=0), np.inf), world.beta
+            np.where(nonzero.any(axis=0), nonzero.argmax(axis=0), np.inf), scenario.beta
         ).mean()
     }
 
 
 entry = {
-    (name, snr): simulate(by_entry, count, seed, liu_yu.label(name, snr), world=world, snr=snr)[
-        "score"
-    ]
-    for name, world in worlds.items()
+    (name, snr): simulate(
+        by_entry, count, seed, liu_yu.label(name, snr), scenario=scenario, snr=snr
+    )["score"]
+    for name, scenario in scenarios.items()
     for snr in liu_yu.SNRS
 }
 
 # %% Draw the rankings
 figure, axes = figures.panels(1, 2, sharex=True, sharey=True)
 values = []
-for ax, name in zip(axes, worlds, strict=True):
+for ax, name in zip(axes, scenarios, strict=True):
     scores = np.array(
         [study[name, snr, "skewed"]["rediscovery"].mean(axis=3) for snr in liu_yu.SNRS]
     )
@@ -379,36 +379,61 @@ use adaptive weights $1/(|\hat\beta_j| + \hat\sigma/\sqrt n)$, recomputed in eve
 
 
 # %% The experiment: three bootstraps of the lasso
-def three_bootstraps(rng, world, snr, resamples):
-    X, y = world.design.values, world.response(rng, snr)
-    lasso = lb.Lasso().fit(world.design, y)
-    unit = np.std(y - X @ lasso.coef_) / np.sqrt(len(y))
-    adaptive = lb.Lasso(penalty_weights=1 / (abs(lasso.coef_) + unit)).fit(world.design, y)
-    thresholded = lasso.coef_ * (abs(lasso.coef_) > 2 * unit)
-    columns, rows, results = (
-        columns_of(world.design, True),
-        rng.integers(len(y), size=(resamples, len(y))),
-        {},
+def unit_of(lasso, X, y):
+    """The estimate of sigma / sqrt(n)."""
+    return np.std(y - lasso.predict(X)) / np.sqrt(len(y))
+
+
+class ThresholdedLasso(lb.Lasso):
+    """Resamples are drawn around the thresholded lasso, and refitted by the plain one."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.coef_[abs(self.coef_) <= 2 * unit_of(self, X, y)] = 0
+        return self
+
+    def fit_resamples(self, resamples):
+        return resamples.lasso(self.alpha_, start=self.coef_)
+
+
+class AdaptiveLasso(lb.Lasso):
+    """A second lasso, weighted by the first. In resamples, both keep their penalties."""
+
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.first_alpha_ = self.alpha_
+        self.unit_ = unit_of(self, X, y)
+        second = lb.Lasso(penalty_weights=self.weights(self.coef_)).fit(X, y)
+        self.alpha_, self.coef_, self.intercept_ = second.alpha_, second.coef_, second.intercept_
+        return self
+
+    def fit_resamples(self, resamples):
+        first = resamples.lasso(self.first_alpha_, start=self.coef_)
+        return resamples.lasso(self.alpha_, penalty_weights=self.weights(first), start=self.coef_)
+
+    def weights(self, coefs):
+        return 1 / (abs(coefs) + self.unit_)
+
+
+def three_bootstraps(rng, scenario, snr, resamples):
+    X, y = scenario.design, scenario.response(rng, snr)
+    rows = rng.integers(len(y), size=(resamples, len(y)))  # the same for all three
+    plain, thresholded, adaptive = (
+        lb.bootstrap(estimator, X, y, "residual", draws=rows, progress=False)
+        for estimator in (lb.Lasso(), ThresholdedLasso(), AdaptiveLasso())
     )
-    for name, fit, centre in (
-        ("Plain", lasso, lasso.coef_),
-        ("Thresholded", lasso, thresholded),
-        ("Adaptive", adaptive, adaptive.coef_),
-    ):
-        # These schemes are not in the library, so we call the solver behind lb.bootstrap.
-        Y = X @ centre + (y - X @ centre)[rows]
-        Y -= Y.mean(axis=1, keepdims=True)
-        refits = fit_lasso(
-            columns, Y, np.array([lasso.alpha_]), np.ones((1, X.shape[1])), centre[None]
-        )[0, :, 0]
-        if fit is adaptive:
-            refits = fit_lasso(
-                columns, Y, np.array([adaptive.alpha_]), 1 / (abs(refits) + unit), centre[None]
-            )[0, :, 0]
-        lower, upper = fit.coef_ - np.quantile(refits - centre, [0.975, 0.025], axis=0)
-        covered = (lower <= world.beta) & (world.beta <= upper)
-        results[name] = [covered[group].mean() for group in world.groups.values()]
-    return results
+    intervals = {
+        "Plain": plain.confidence_interval(),
+        # The thresholded lasso supplies the errors, and the plain one the estimate.
+        "Thresholded": thresholded.confidence_interval() + (plain.coef - thresholded.coef)[:, None],
+        "Adaptive": adaptive.confidence_interval(),
+    }
+    coverage = {}
+    for name, interval in intervals.items():
+        lower, upper = interval.T
+        covered = (lower <= scenario.beta) & (scenario.beta <= upper)
+        coverage[name] = [covered[group].mean() for group in scenario.groups.values()]
+    return coverage
 
 
 RATIOS = [0.5, 2, 20]
@@ -418,7 +443,7 @@ footnote = {
         count,
         seed,
         liu_yu.label("Housing", snr),
-        world=housing,
+        scenario=housing,
         snr=snr,
         resamples=B,
     )

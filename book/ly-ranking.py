@@ -30,27 +30,24 @@ resamples = 500
 recordings = None
 
 # %% Set-up
-from unittest import mock
-
 import numpy as np
 
 import lassobook as lb
-from lassobook.inference import fitting
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import liu_yu
+from lassobook.simulation import count_fits, liu_yu
 
 chapter = Chapter("ly-ranking", globals())
 
 # %% The experiment, which three chapters share; its code is liu_yu.replicate
-worlds = {name: liu_yu.world(name, recordings) for name in liu_yu.DESIGNS}
+scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
 count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(worlds, count, B, seed)
+study = liu_yu.study(scenarios, count, B, seed)
 
 # %% Draw the ReDiscovery curves, and judge
 LASSO, OLS, DEBIASED = range(3)
 RANKINGS = ["90%", "95%", "99%", "t-statistic", "Estimate alone"]
-SHOWN = [(name, snr, "skewed") for name in worlds for snr in (0.5, 2)]
+SHOWN = [(name, snr, "skewed") for name in scenarios for snr in (0.5, 2)]
 DATA, K = liu_yu.provenance(recordings), np.arange(1, 21)
 
 
@@ -60,7 +57,7 @@ def score(setting, ranking="99%"):
 
 
 def mse(setting):
-    return ((study[setting]["coef"] - worlds[setting[0]].beta) ** 2).sum(axis=2)
+    return ((study[setting]["coef"] - scenarios[setting[0]].beta) ** 2).sum(axis=2)
 
 
 for id, design, original in (("ly-fig4", "fMRI", "4"), ("ly-figs2", "Housing", "S2")):
@@ -91,7 +88,7 @@ values = [
     for s in SHOWN
     for m in (OLS, LASSO)
 ]
-for design in worlds:
+for design in scenarios:
     low, high = (claims.average("", lead[design, snr, "skewed"][:, OLS]) for snr in (0.5, 2))
     values.append(claims.exceeds(f"LassoOLS's lead, {design}: SNR 0.5 minus SNR 2", low, high))
 chapter.claim(
@@ -181,7 +178,7 @@ The paper closes by suggesting LassoOLS above SNR 2 and the lasso otherwise. It 
 # %% Compare the two across the grid, and judge
 figure, (left, right) = figures.panels(1, 2, sharex=True)
 values = []
-for design in worlds:
+for design in scenarios:
     settings = [(design, snr, "skewed") for snr in liu_yu.SNRS]
     ranking = [score(s)[:, OLS] - score(s)[:, LASSO] for s in settings]
     accuracy = [(mse(s)[:, LASSO] - mse(s)[:, OLS]) / mse(s)[:, LASSO].mean() for s in settings]
@@ -231,7 +228,7 @@ software, so we count the lasso problems that our solver is actually handed, wit
 # %% Judge the other settings, and count fits
 values = []
 for setting in (s for s in study if s not in SHOWN):
-    covered = study[setting]["covered"][:, :, worlds[setting[0]].beta != 0].mean(axis=2)
+    covered = study[setting]["covered"][:, :, scenarios[setting[0]].beta != 0].mean(axis=2)
     where = liu_yu.label(*setting)
     values += [
         claims.positive(
@@ -249,19 +246,15 @@ chapter.claim(
 )  # fmt: skip
 
 
-def fits(call, *arguments):
-    with mock.patch.object(fitting, "solve_lasso", wraps=fitting.solve_lasso) as solver:
-        call(*arguments)
-    return sum(len(one.args[1]) * len(one.args[3]) for one in solver.call_args_list)
-
-
 values, cost = [], {}
-for design, world in worlds.items():
-    X, y = lb.Design(world.design.values), world.response(np.random.default_rng(seed), 2)
-    cost[design] = fits(lb.DebiasedLasso(0.05, nodewise_alpha=0.2, method="nodewise").fit, X, y)
+for design, scenario in scenarios.items():
+    X, y = lb.Design(scenario.design.values), scenario.response(np.random.default_rng(seed), 2)
+    cost[design] = count_fits(
+        lb.DebiasedLasso(0.05, nodewise_alpha=0.2, method="nodewise").fit, X, y
+    )
     values.append(claims.Value(f"{design}: one de-biased fit, p = {X.shape[1]}", cost[design]))
     for draws in (100, 500):
-        used = fits(lb.bootstrap, lb.Lasso(0.05), X, y, "residual", draws)
+        used = count_fits(lb.bootstrap, lb.Lasso(0.05), X, y, "residual", draws)
         values.append(
             claims.judged(
                 f"{design}: bootstrapped lasso, B = {draws}",

@@ -35,33 +35,32 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, liu_yu, real_designs, simulate
-from lassobook.simulation.cache import remember
+from lassobook.simulation import Scenario, designs, liu_yu, real_designs, remember, simulate
 
 chapter = Chapter("real-designs", globals())
 count = chapter.size(replicates, quick=4)
 B = chapter.size(resamples, quick=39)
-worlds = {
-    name: remember(liu_yu.with_scores, real_designs.world(name)) for name in real_designs.RECIPES
+scenarios = {
+    name: remember(liu_yu.with_scores, real_designs.scenario(name)) for name in real_designs.RECIPES
 }
 
 
 # %% Describe the designs
-def describe(world):
-    X = world.design.values
+def describe(scenario):
+    X = scenario.design.values
     correlations = abs(np.corrcoef(X, rowvar=False)) - np.eye(X.shape[1])
     return {
-        "Design": world.name,
+        "Design": scenario.name,
         "n": X.shape[0],
         "p": X.shape[1],
-        "Signals": np.count_nonzero(world.beta),
+        "Signals": np.count_nonzero(scenario.beta),
         "Columns with a near-copy, %": round(100 * np.mean(correlations.max(axis=1) > 0.95)),
     }
 
 
-shapes = pd.DataFrame([describe(world) for world in worlds.values()])
+shapes = pd.DataFrame([describe(scenario) for scenario in scenarios.values()])
 tall = shapes.query("n >= 2 * p")["Design"].tolist()
-wide = [name for name in worlds if name not in tall]
+wide = [name for name in scenarios if name not in tall]
 chapter.table(
     "real-design-summary",
     shapes,
@@ -85,33 +84,33 @@ METHODS = {
 }
 
 
-def infer(rng, world, estimator, errors, resamples):
-    y = world.response(rng, snr=1, errors=errors)  # errors of mean variance 1
+def infer(rng, scenario, estimator, errors, resamples):
+    y = scenario.response(rng, snr=1, errors=errors)  # errors of mean variance 1
     with warnings.catch_warnings():
         # A few fingerprints can be combinations of the selected ones. No interval counts as a miss.
         warnings.filterwarnings("ignore", "X has constant or duplicated")
         result = lb.bootstrap(
-            estimator, world.design, y, n_resamples=resamples, random_state=rng, progress=False
+            estimator, scenario.design, y, n_resamples=resamples, random_state=rng, progress=False
         )
     lower, upper = result.confidence_interval().T
-    signal, found = world.beta != 0, result.pvalues_adjusted <= 0.05
+    signal, found = scenario.beta != 0, result.pvalues_adjusted <= 0.05
     return {
-        "covered": ((lower <= world.beta) & (world.beta <= upper))[signal],
+        "covered": ((lower <= scenario.beta) & (scenario.beta <= upper))[signal],
         "length": (upper - lower)[signal],
         "found": found[signal],
         "false finding": found[~signal].any(),
     }
 
 
-def both_error_laws(replicate, count, world, **arguments):
-    """Half the replicates under each law. Experiments on one world share their responses."""
+def both_error_laws(replicate, count, scenario, **arguments):
+    """Half the replicates under each law. Experiments on one scenario share their responses."""
     halves = [
         simulate(
             replicate,
             max(count // 2, 1),
             seed,
-            f"{world.name}, {errors} errors",
-            world=world,
+            f"{scenario.name}, {errors} errors",
+            scenario=scenario,
             errors=errors,
             **arguments,
         )
@@ -121,8 +120,8 @@ def both_error_laws(replicate, count, world, **arguments):
 
 
 runs = {
-    (name, method): both_error_laws(infer, count, world, estimator=estimator, resamples=B)
-    for name, world in worlds.items()
+    (name, method): both_error_laws(infer, count, scenario, estimator=estimator, resamples=B)
+    for name, scenario in scenarios.items()
     for method, estimator in METHODS.items()
     if name in tall or method != "Least squares"
 }
@@ -154,7 +153,7 @@ samples = {
     for measure, sample in measures(run).items()
     if name in wide or measure != "Familywise error"  # the tall designs have no zeros
 }
-for name in worlds:
+for name in scenarios:
     ratios = runs[name, "Default"]["length"] / runs[name, "Published"]["length"]
     samples[name, "Default", "Length over the published"] = np.nanmedian(ratios, axis=1)
 summary = tidy(samples, "design", "method", "measure")
@@ -228,16 +227,16 @@ In a simulation the bias is known, so we can remove it and change nothing else. 
 
 
 # %% The experiment: the published estimate, with and without its bias
-def remove_bias(rng, world, errors):
-    y, signal = world.response(rng, snr=1, errors=errors), world.beta != 0
-    fit = lb.DebiasedLasso(method="nodewise").fit(world.design, y)
+def remove_bias(rng, scenario, errors):
+    y, signal = scenario.response(rng, snr=1, errors=errors), scenario.beta != 0
+    fit = lb.DebiasedLasso(method="nodewise").fit(scenario.design, y)
     # At a penalty that selects nothing, the estimate from the errors alone is the noise term.
-    errors_alone = y - world.design.values @ world.beta
-    noise = lb.DebiasedLasso(alpha=1e6, method="nodewise").fit(world.design, errors_alone).coef_
-    X = world.design.values
+    errors_alone = y - scenario.design.values @ scenario.beta
+    noise = lb.DebiasedLasso(alpha=1e6, method="nodewise").fit(scenario.design, errors_alone).coef_
+    X = scenario.design.values
     common = np.sum(np.median(X, axis=0) != X, axis=0) >= 10
     row, threshold = {}, stats.norm.isf(0.025 / len(signal))
-    for version, error in (("Published", fit.coef_ - world.beta), ("Bias removed", noise)):
+    for version, error in (("Published", fit.coef_ - scenario.beta), ("Bias removed", noise)):
         t = abs(error) / fit.stderr_
         row[version, "Coverage of signals"] = np.mean(t[signal] <= stats.norm.isf(0.025))
         row[version, "Familywise error"] = np.any(t[~signal] > threshold)
@@ -248,8 +247,8 @@ def remove_bias(rng, world, errors):
 causes = tidy(
     {
         (name, version, measure): sample
-        for name, world in worlds.items()
-        for (version, measure), sample in both_error_laws(remove_bias, count, world).items()
+        for name, scenario in scenarios.items()
+        for (version, measure), sample in both_error_laws(remove_bias, count, scenario).items()
         if name in wide or not measure.startswith("Familywise error")
     },
     "design",
@@ -346,13 +345,13 @@ SIGNS = {"Same sign": 1, "Opposite signs": -1}
 rng = np.random.default_rng(seed)
 gaussian = lb.Design(designs.gaussian(rng, 100, 200, "ar1", 0.6))
 scales = designs.error_scales(rng, 100)
-liu_yu.with_scores(liu_yu.World("Pairs", gaussian, np.zeros(200), scales))
+liu_yu.with_scores(Scenario("Pairs", gaussian, np.zeros(200), scales))
 
 
 def adjacent_pairs(size, sign):
     beta = np.zeros(200)
     beta[20::50], beta[21::50] = size, sign * size
-    return liu_yu.World("Pairs", gaussian, beta, scales)
+    return Scenario("Pairs", gaussian, beta, scales)
 
 
 fewer = max(count // 2, 2)
@@ -417,8 +416,8 @@ def test_noise(rng, design):
 
 
 rejections = {
-    name: pd.DataFrame(simulate(test_noise, count, seed, f"{name}, noise", design=world.design))
-    for name, world in worlds.items()
+    name: pd.DataFrame(simulate(test_noise, count, seed, f"{name}, noise", design=scenario.design))
+    for name, scenario in scenarios.items()
 }
 sizes = pd.DataFrame({name: table.mean() for name, table in rejections.items()}).T
 size_errors = pd.DataFrame({name: table.sem() for name, table in rejections.items()}).T

@@ -1,8 +1,6 @@
-"""The ``lassobook`` command."""
+"""The ``lassobook`` command. Each subcommand imports what it needs, so that --help is quick."""
 
-import json
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,14 +8,14 @@ from typing import Any
 
 import click
 
-from . import __version__, sources
+from . import __version__
+from .execution.errors import BuildError
+from .execution.tools import skip_slow_import
 
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     """Report failures without a traceback, and clean up on SIGTERM as on Ctrl-C."""
-    from .publishing.notebooks import BuildError
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -29,8 +27,7 @@ def _plain_errors() -> Iterator[None]:
 @click.version_option(__version__)
 def main() -> None:
     """Rerun two papers on inference with the lasso, or their methods on your own table."""
-    # JupyterLab brings this optional URI checker, which adds over a second to importing nbformat.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_slow_import()
 
 
 @main.command()
@@ -64,55 +61,57 @@ def main() -> None:
     "--pdf", is_flag=True, help="Write lassobook.pdf, by default to _build/pdf, and no site."
 )
 def build(
-    chapters: tuple[str, ...], jobs: int | None, output: Path | None,
-    parameter: tuple[tuple[str, str], ...], pdf: bool, **options: Any,
-) -> None:  # fmt: skip
+    chapters: tuple[str, ...],
+    jobs: int | None,
+    output: Path | None,
+    parameter: tuple[tuple[str, str], ...],
+    pdf: bool,
+    **options: Any,
+) -> None:
     """Run the notebooks and build the book.
 
     Naming CHAPTERS reruns those, and reuses the others' last execution where there is one.
     """
+    from .simulation.workers import check_scheduler, local_jobs
+    from .site.build import Build
+    from .site.rendering import PDF
+
+    target = output or _default_target(options["profile"], pdf)
+    parameters = _parse_parameters(parameter)
+    with _plain_errors():
+        if options["scheduler"]:
+            check_scheduler(options["scheduler"])
+        book = Build(target, jobs=jobs or local_jobs(), parameters=parameters, **options)
+        book.run(chapters, pdf)
+    click.echo(f"The book is at {target / (PDF if pdf else 'index.html')}")
+
+
+def _default_target(profile: str, pdf: bool) -> Path:
+    if pdf:
+        return Path("_build/pdf")
+    return Path("_build/html" if profile == "paper" else "_build/quick")
+
+
+def _parse_parameters(pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
     import yaml
 
-    from .publishing.build import Build
-    from .simulation.runner import check_scheduler, workers
-
-    target = output or Path(
-        "_build", "pdf" if pdf else "html" if options["profile"] == "paper" else "quick"
-    )
     try:
-        parameters = {name: yaml.safe_load(value) for name, value in parameter}
+        parameters = {name: yaml.safe_load(value) for name, value in pairs}
     except yaml.YAMLError as error:
         raise click.BadParameter(" ".join(str(error).split()), param_hint="-p") from None
     if parameters.keys() & {"seed", "profile"}:
         raise click.BadParameter("use --seed and --profile for those.", param_hint="-p")
-    with _plain_errors():
-        if options["scheduler"]:
-            check_scheduler(options["scheduler"])
-        Build(target, jobs=jobs or workers(), parameters=parameters, **options).run(chapters, pdf)
-    click.echo(f"The book is at {target / ('lassobook.pdf' if pdf else 'index.html')}")
+    return parameters
 
 
 @main.command("record-seed")
 @click.argument("site", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def record_seed(site: Path) -> None:
     """Keep the verdicts of SITE, a build with another seed, to mark the fragile ones."""
+    from .site import seeds
+
     with _plain_errors():
-        provenance, claims = (
-            json.loads((site / f"{name}.json").read_text()) for name in ("provenance", "claims")
-        )
-        if (
-            any(
-                run["parameters"].keys() != {"profile", "seed"}
-                for run in provenance["chapters"].values()
-            )
-            or provenance["profile"] != "paper"
-        ):
-            raise click.ClickException(f"{site} is not a build at the papers' settings.")
-        file = sources.data("other_seeds.json")
-        seeds = json.loads(file.read_text()) | {
-            str(provenance["seed"]): {claim["id"]: claim["verdict"] for claim in claims}
-        }
-        file.write_text(json.dumps(seeds, indent=1) + "\n")
+        seeds.record(site)
 
 
 @main.command()
@@ -137,20 +136,10 @@ def report(
     **options: Any,
 ) -> None:
     """Analyse a CSV, TSV, Excel or Parquet TABLE: report.html, results.csv and report.ipynb."""
-    from .publishing.report import write
+    from .report import page
 
-    for wrong, message in (
-        (not table.is_file(), f"There is no file {table}."),
-        (not 0 < options["level"] < 1, "--level must be between 0 and 1, such as 0.95."),
-        (options["seed"] < 0, "--seed must not be negative."),
-        (
-            round((options["resamples"] + 1) * (1 - options["level"]), 9) < 2,
-            "--resamples is too small for this --level; it needs 2 / (1 - level).",
-        ),
-    ):
-        if wrong:
-            raise click.ClickException(message)
     target = output or Path(f"{table.stem}-report")
     with _plain_errors():
-        write(table, target, exclude=list(exclude), categorical=list(categorical), **options)
-    click.echo(f"The report is at {target / 'report.html'}")
+        chosen = page.Options(exclude=list(exclude), categorical=list(categorical), **options)
+        page.write(table, target, chosen)
+    click.echo(f"The report is at {target / page.PAGE}")

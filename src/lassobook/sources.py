@@ -10,11 +10,9 @@ PACKAGE = Path(__file__).parent
 def root() -> Path:
     """The folder with book/, data/ and the YAML files: the checkout, else the wheel's copy."""
     checkout = PACKAGE.parents[1]
-    return (
-        checkout
-        if PACKAGE.parent.name == "src" and (checkout / "_toc.yml").exists()
-        else PACKAGE / "_bundled"
-    )
+    if PACKAGE.parent.name == "src" and (checkout / "_toc.yml").exists():
+        return checkout
+    return PACKAGE / "_bundled"
 
 
 def data(name: str) -> Path:
@@ -30,11 +28,10 @@ def describe(folder: Path) -> str:
         return "unknown"
     command = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty=+changes"]
     try:
-        return subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, check=True
-        ).stdout.strip()
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return "unknown"
+    return done.stdout.strip()
 
 
 @cache

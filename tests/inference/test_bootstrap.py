@@ -12,7 +12,7 @@ SCHEMES = ["residual", "wild", "paired"]
 @pytest.mark.parametrize("kind", ["plain", "robust"])
 def test_matches_hdi_on_its_draws(resampling, kind, monkeypatch):
     if kind == "robust":  # hdi leaves out the factor n / df
-        target = "lassobook.inference.debiasing.degrees_of_freedom"
+        target = "lassobook.inference.debiasing.correction.degrees_of_freedom"
         monkeypatch.setattr(target, lambda columns, coefs: np.full(coefs.shape[:-1], columns.n))
     expected, sds = (
         record("e_boot_lasso_proj")[f"{resampling}_{kind}"],

@@ -115,8 +115,8 @@ def assert_valid(X, beta, count):
 @pytest.mark.filterwarnings("ignore:X has constant")
 @pytest.mark.parametrize("name", ["Breast cancer", "Fingerprints", "Spectra"])
 def test_holds_its_level_on_real_designs(name):
-    world = real_designs.world(name)
-    assert_valid(world.design.values, world.beta, 100)
+    scenario = real_designs.scenario(name)
+    assert_valid(scenario.design.values, scenario.beta, 100)
 
 
 def test_covers_effects_that_cancel_and_escape_the_lasso():

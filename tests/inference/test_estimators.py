@@ -130,8 +130,8 @@ def test_weights_agree_with_the_path():
 def test_debiasing_without_a_gram_matrix(monkeypatch):
     X, y = regression(40, 300)
     expected = lb.DebiasedLasso(0.2, 0.15, method="nodewise").fit(X, y)
-    monkeypatch.setattr("lassobook.inference.design.MAX_GRAM_COLUMNS", 10)
-    monkeypatch.delattr("lassobook.inference.design.Columns.gram")
+    monkeypatch.setattr("lassobook.fitting.workload.MAX_GRAM_COLUMNS", 10)
+    monkeypatch.delattr("lassobook.fitting.columns.Columns.gram")
     close(lb.DebiasedLasso(0.2, 0.15, method="nodewise").fit(X, y).coef_, expected.coef_)
 
 

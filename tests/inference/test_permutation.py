@@ -76,7 +76,7 @@ def test_the_normal_short_cut_agrees_with_shuffling(monkeypatch):
     X, y = regression(4000, 6, signals=0)
     y += 0.02 * X[:, 0]
     quick = lb.global_test(X, y, n_permutations=20_000).pvalue
-    monkeypatch.setattr("lassobook.inference.permutation.NEARLY_NORMAL", 0)
+    monkeypatch.setattr("lassobook.inference.paths.permutation.NEARLY_NORMAL", 0)
     shuffled = lb.global_test(X, y, n_permutations=20_000).pvalue
     assert quick != shuffled
     assert abs(quick / shuffled - 1) < 4 * np.sqrt(2 / min(1000, 20_000 * shuffled))

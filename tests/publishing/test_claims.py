@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lassobook.publishing import claims, markup
+from lassobook.publishing import claims, prose
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,6 @@ def test_the_ks_limit_is_the_five_percent_point_of_500_draws():
 
 
 def test_fields_in_prose():
-    assert markup.evaluate("x['a']\n * 2:.0%", {"x": {"a": -0.25}}) == "−50%"
+    assert prose.evaluate("x['a']\n * 2:.0%", {"x": {"a": -0.25}}) == "−50%"
     with pytest.raises(ValueError, match="missing"):
-        markup.evaluate("missing", {})
+        prose.evaluate("missing", {})

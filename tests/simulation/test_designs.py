@@ -35,11 +35,11 @@ def test_housing_has_full_rank():
 
 
 def test_a_world_has_the_stated_signal_to_noise_ratio():
-    world, rng = liu_yu.world("Housing", scores=False), np.random.default_rng(0)
-    signal = world.design.values @ world.beta
-    assert np.count_nonzero(world.beta) == 71
+    scenario, rng = liu_yu.scenario("Housing", scores=False), np.random.default_rng(0)
+    signal = scenario.design.values @ scenario.beta
+    assert np.count_nonzero(scenario.beta) == 71
     mean, error = metrics.mean_and_error(
-        [np.mean((world.response(rng, 2) - signal) ** 2) for _ in range(200)]
+        [np.mean((scenario.response(rng, 2) - signal) ** 2) for _ in range(200)]
     )
     assert abs(mean - signal.var() / 2) < 4 * error
 
@@ -58,11 +58,11 @@ def test_a_grating_excites_its_own_filter():
 def test_recordings_replace_the_stand_in(tmp_path):
     rng = np.random.default_rng(0)
     np.savez(tmp_path / "own.npz", images=rng.random((80, 64, 64)), response=rng.normal(size=80))
-    world = liu_yu.world("fMRI", str(tmp_path / "own.npz"), scores=False)
-    assert (world.design.shape, np.count_nonzero(world.beta)) == ((80, 2000), 46)
+    scenario = liu_yu.scenario("fMRI", str(tmp_path / "own.npz"), scores=False)
+    assert (scenario.design.shape, np.count_nonzero(scenario.beta)) == ((80, 2000), 46)
     np.savez(tmp_path / "bad.npz", images=rng.random((80, 64, 64)))
     with pytest.raises(ValueError, match="'response'"):
-        liu_yu.world("fMRI", str(tmp_path / "bad.npz"))
+        liu_yu.scenario("fMRI", str(tmp_path / "bad.npz"))
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

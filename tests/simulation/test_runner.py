@@ -77,7 +77,7 @@ def test_keys_are_the_same_in_another_process_and_follow_an_edited_module(tmp_pa
         (tmp_path / "mine.py").write_text(f"def f(x): return x in {{'a', 'b', {number}}}")
         code = (
             "\n" * blank_lines
-            + "from mine import f\nfrom lassobook.simulation.cache import fingerprint\nprint(fingerprint(lambda: f(1)))"
+            + "from mine import f\nfrom lassobook.simulation.fingerprints import fingerprint\nprint(fingerprint(lambda: f(1)))"
         )
         return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path)
 

@@ -1,19 +1,27 @@
 """The de-biased lasso: the published estimator, and a default that holds on real designs."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .. import checks
+from ..fitting.problems import Fits, Problems
+from ..fitting.threads import one_blas_thread
+from ..fitting.workload import FIT_FOR_EACH_COLUMN, Workload
 from ..solvers.compiling import Array
-from . import checks, debiasing, linear_estimates
-from .blocks import one_blas_thread
-from .estimators import Lasso
+from .base import Estimate, _LassoBase
+from .debiasing import linear_estimates
+from .debiasing.correction import debias, degrees_of_freedom
+from .debiasing.nodewise import Scores, nodewise_scores
+from .debiasing.noise import Spread, two_sided
 from .fit import Fit
 from .identification import dependent_sets, members_of, warn_dependent
-from .noise import two_sided
+from .resampling.nodewise import NodewiseRefitter
+from .resampling.scores import ScoreRefitter
 
 
-class DebiasedLasso(Lasso):
+class DebiasedLasso(_LassoBase):
     """Estimates of single coefficients, with standard errors and p-values.
 
     Parameters
@@ -57,6 +65,25 @@ class DebiasedLasso(Lasso):
     no standard error. Under "nodewise" it is kept out of the initial lasso only.
 
     The other parameters and attributes are those of :class:`Lasso`.
+
+    References
+    ----------
+    Zhang and Zhang (2014). Confidence intervals for low dimensional parameters in high
+    dimensional linear models. *Journal of the Royal Statistical Society, Series B* 76, 217-242.
+
+    van de Geer, Bühlmann, Ritov and Dezeure (2014). On asymptotically optimal confidence regions
+    and tests for high-dimensional models. *The Annals of Statistics* 42.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> model = lb.DebiasedLasso().fit(X, y)
+    >>> model.method_
+    'least squares'
+    >>> X.columns[model.pvalues_ < 0.01].tolist()
+    ['sex', 'bmi', 'bp', 's5']
     """
 
     def __init__(
@@ -88,65 +115,63 @@ class DebiasedLasso(Lasso):
         self.method = method
         self.n_jobs = n_jobs
 
-    def _expected_fits(self) -> float:
-        return 1e6
+    def _workload(self) -> Workload:
+        return FIT_FOR_EACH_COLUMN
 
-    def _finish(self, fit: Fit) -> None:
+    def _estimate(self, fit: Fit, problems: Problems, fits: Fits) -> Estimate:
         checks.check_choice(self.method, "method", ("auto", "nodewise"))
-        checks.check_flags(robust=self.robust)
+        checks.check_flag(self.robust, "robust")
         if isinstance(self.nodewise_alpha, str):
             checks.check_choice(self.nodewise_alpha, "nodewise_alpha", ("auto",))
         else:
             checks.check_number(self.nodewise_alpha, "nodewise_alpha")
         self.nodewise_alpha_ = np.nan
+        fit = fit._replace(n_jobs=self.n_jobs or fit.n_jobs)
         with one_blas_thread():
-            stderr = self._default(fit) if self.method == "auto" else self._published(fit)
-        self.lasso_coef_ = fit.lasso * fit.unit
-        self.stderr_ = stderr * fit.unit
-        self.pvalues_ = two_sided(fit.coef / stderr, self.df_)
-        names = fit.columns.names
-        self.dependent_sets_ = [[names[j] for j in members.tolist()] for members in fit.dependent]
-        warn_dependent(fit.columns, fit.dependent, stacklevel=4)
+            return self._by_default(fit) if self.method == "auto" else self._as_published(fit)
 
-    def _default(self, fit: Fit) -> Array:
-        """Complete the fit by least squares or hybrid scores, and return the standard errors."""
-        start = None if self.nodewise_alpha == "auto" else lambda: self._nodewise(fit).Z
-        found = linear_estimates.estimate(fit, self.robust, start, self._threads(fit))
-        fit.estimates, fit.coef, fit.dependent = found, found.coef, found.dependent
+    def _by_default(self, fit: Fit) -> Estimate:
+        """Least squares, or hybrid scores."""
+        start = None if self.nodewise_alpha == "auto" else lambda: self._nodewise_scores(fit).Z
+        found = linear_estimates.estimate(fit, self.robust, start)
         self.method_ = "least squares" if found.least_squares else "hybrid"
-        self.df_ = found.spread.df
-        return found.spread.stderr
+        self._publish(fit, found.coef, found.spread, found.dependent)
+        return Estimate(found.coef, partial(ScoreRefitter, self, fit.data, found))
 
-    def _published(self, fit: Fit) -> Array:
-        """Complete the fit by the nodewise correction, and return the standard errors."""
-        columns, lasso = fit.columns, fit.lasso[None]
-        if debiasing.degrees_of_freedom(columns, fit.lasso) < 1:
+    def _as_published(self, fit: Fit) -> Estimate:
+        """The nodewise correction."""
+        columns = fit.data.columns
+        if degrees_of_freedom(columns, fit.lasso) < 1:
             raise ValueError(
                 f"The lasso at alpha={self.alpha!r} fits all {columns.n} rows, leaving nothing "
                 "to estimate the noise from; give a larger alpha."
             )
-        fit.scores = self._nodewise(fit)
-        errors = columns.residuals(fit.y[None], lasso)
-        correction, stderr = debiasing.debias(
-            columns, fit.scores, lasso, errors, self.robust, groups=fit.groups
+        scores = self._nodewise_scores(fit)
+        residuals = columns.residuals(fit.data.y, fit.lasso)
+        (correction,), (stderr,) = debias(
+            fit.data, scores, fit.lasso[None], residuals[None], robust=self.robust
         )
-        fit.coef = fit.lasso + correction[0]
-        fit.dependent = dependent_sets(columns, np.ones(columns.p, bool), thorough=True)
-        self.method_, self.df_ = "nodewise", np.full(columns.p, np.inf)
-        undefined = members_of(fit.dependent, columns.p) | (stderr[0] == 0)
-        return np.where(undefined, np.nan, stderr[0])
+        coef = fit.lasso + correction
+        dependent = dependent_sets(columns, np.ones(columns.p, bool), thorough=True)
+        unidentified = members_of(dependent, columns.p)
+        stderr[unidentified | (stderr == 0)] = np.nan
+        self.method_ = "nodewise"
+        self._publish(fit, coef, Spread(stderr, df=np.full(columns.p, np.inf)), dependent)
+        return Estimate(coef, partial(NodewiseRefitter, self, fit, scores, unidentified))
 
-    def _nodewise(self, fit: Fit) -> debiasing.Scores:
-        scores = debiasing.nodewise_scores(
-            fit.columns,
-            None if self.nodewise_alpha == "auto" else float(self.nodewise_alpha),
-            fit.penalty[0] == 0,
-            standardize=self.standardize,
-            seed=checks.check_seed(self.random_state),
-            n_jobs=self._threads(fit),
-        )
+    def _nodewise_scores(self, fit: Fit) -> Scores:
+        alpha = None if self.nodewise_alpha == "auto" else float(self.nodewise_alpha)
+        scores = nodewise_scores(fit, alpha, checks.check_seed(self.random_state))
         self.nodewise_alpha_ = scores.alpha
         return scores
 
-    def _threads(self, fit: Fit) -> int | None:
-        return self.n_jobs or fit.columns.n_jobs
+    def _publish(self, fit: Fit, coef: Array, spread: Spread, dependent: list[Array]) -> None:
+        """Set the attributes that both methods have."""
+        unit = fit.data.units.per_coefficient()
+        names = fit.data.names
+        self.lasso_coef_ = fit.lasso * unit
+        self.stderr_ = spread.stderr * unit
+        self.df_ = spread.df
+        self.pvalues_ = two_sided(coef / spread.stderr, spread.df)
+        self.dependent_sets_ = [[names[j] for j in members.tolist()] for members in dependent]
+        warn_dependent(names, dependent)

@@ -4,38 +4,45 @@ from __future__ import annotations
 
 import html
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 MAX_ROWS = 20
+MAX_LABEL = 32  # characters
+
+
+class Summary(NamedTuple):
+    """A title, a table, and a note on how to read it."""
+
+    title: str
+    table: pd.DataFrame
+    note: str
 
 
 class Printable:
-    """A result that shows as a title, the head of a table, and a note on how to read it."""
+    """A result that shows as the head of its summary, in text and in Jupyter."""
 
-    def _summary(self) -> tuple[str, pd.DataFrame, str]:
+    def _summary(self) -> Summary:
         raise NotImplementedError
 
-    def _parts(self) -> tuple[str, pd.DataFrame, str]:
+    def _head(self) -> Summary:
         title, table, note = self._summary()
         if len(table) > MAX_ROWS:
             note = f"{MAX_ROWS} of {len(table)} rows; to_frame() has all. {note}"
-        return title, table.head(MAX_ROWS), note
+        return Summary(title, table.head(MAX_ROWS), note)
 
     def __repr__(self) -> str:
-        title, table, note = self._parts()
-        body = (
-            table.to_string(index=False, float_format="{:.4g}".format)
-            if len(table)
-            else "(no rows)"
-        )
+        title, table, note = self._head()
+        body = "(no rows)"
+        if len(table):
+            body = table.to_string(index=False, float_format="{:.4g}".format)
         return f"{title}\n{body}\n{textwrap.fill(note, 88)}".rstrip()
 
     def _repr_html_(self) -> str:
-        title, table, note = self._parts()
+        title, table, note = self._head()
         body = table.to_html(index=False, float_format="{:.4g}".format, border=0)
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
@@ -45,14 +52,16 @@ class Printable:
 
 def axes(ax: Axes | None, height: float = 4.0) -> Axes:
     """The given axes, or those of a new figure."""
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt
+    if ax is None:
+        import matplotlib.pyplot as plt
 
-    return plt.subplots(figsize=(7, height), layout="constrained")[1]
+        _, ax = plt.subplots(figsize=(7, height), layout="constrained")
+    return ax
 
 
-def plain(name: Any) -> str:
-    """A feature's name as a label: short, and never read as mathematics."""
+def as_label(name: Any) -> str:
+    """A feature's name for a plot: short, and never read as mathematics."""
     text = " ".join(str(name).split())
-    return (text if len(text) <= 32 else text[:31] + "…").replace("$", r"\$")
+    if len(text) > MAX_LABEL:
+        text = text[: MAX_LABEL - 1] + "…"
+    return text.replace("$", r"\$")

@@ -1,26 +1,42 @@
-"""The lasso and two estimators built on it, in scikit-learn's form."""
+"""The lasso, and two estimators that refit its support, in scikit-learn's form."""
 
-import numbers
-import warnings
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.exceptions import DataConversionWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..checks import check_number
+from ..fitting.lasso import fit_at
+from ..fitting.partial_ridge import fit_partial_ridge, fit_reweighted_partial_ridge
+from ..fitting.problems import Fits, Problems
 from ..solvers.compiling import Array
-from . import checks
-from .cross_validation import cross_validate, default_grid, make_folds
-from .design import Columns, Design, columns_of
-from .fit import Fit, Tuning
-from .fitting import Reweighting, fit_lasso
-from .partial_ridge import PartialRidge
-from .row_groups import RowGroups
+from .base import Estimate, _LassoBase
+from .fit import Fit
+from .resampling.refitters import CoefficientRefitter, Plan
+from .resampling.resamples import Population, Resamples
 
 
-class Lasso(RegressorMixin, BaseEstimator):
+class _TwoStage(_LassoBase):
+    """An estimator whose second stage works on a batch of lassos: the data's, or resamples'."""
+
+    def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
+        raise NotImplementedError
+
+    def _estimate(self, fit: Fit, problems: Problems, fits: Fits) -> Estimate:
+        (coef,) = self._second_stage(fit, problems, fits)
+        return Estimate(coef, partial(self._refitter, fit, coef))
+
+    def _refitter(self, fit: Fit, coef: Array, plan: Plan) -> CoefficientRefitter:
+        def refit(resamples: Resamples) -> Array:
+            problems = resamples.problems(fit.weights)
+            fits = fit_at(problems, fit.alpha, fit.lasso, self._least_squares)
+            return self._second_stage(fit, problems, fits) * fit.data.units.per_coefficient()
+
+        population = Population.around(fit.data, coef)
+        return CoefficientRefitter(self, plan, population, refit, fit.weights.included)
+
+
+class Lasso(_TwoStage):
     """The lasso: minimises RSS / (2n) + alpha * sum of abs(b), exactly.
 
     Parameters
@@ -50,151 +66,55 @@ class Lasso(RegressorMixin, BaseEstimator):
     alpha_ : float
     cv_alphas_, cv_error_, cv_stderr_ : arrays
         The cross-validation curve, if there was one.
+
+    References
+    ----------
+    Efron, Hastie, Johnstone and Tibshirani (2004). Least angle regression. *The Annals of
+    Statistics* 32.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> model = lb.Lasso(alpha=20).fit(X, y)
+    >>> model.coef_.round(1).tolist()
+    [0.0, 0.0, 4.1, 0.1, 0.0, 0.0, 0.0, 0.0, 29.1, 0.0]
+    >>> model.predict(X[:2]).round().tolist()
+    [182.0, 110.0]
     """
 
-    _refits = False  # whether the estimate, and so the cross-validation, is least squares
-
-    def __init__(
-        self, alpha: float | str = "cv", cv: Any = 10, *, alphas: Any = None,
-        penalty_weights: Any = None, standardize: bool = True, fit_intercept: bool = True,
-        random_state: Any = 0,
-    ) -> None:  # fmt: skip
-        self.alpha, self.cv, self.alphas = alpha, cv, alphas
-        self.penalty_weights, self.standardize = penalty_weights, standardize
-        self.fit_intercept, self.random_state = fit_intercept, random_state
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Fit to X, an (n, p) array, DataFrame or Design, and y, of length n.
-
-        `groups` has a label for each row. Rows that share one may be dependent, and standard
-        errors allow for it. Random folds keep them together; a splitter is passed the labels, and
-        folds that you list are used as given.
-        """
-        self._fit(X, y, groups)
-        return self
-
-    def predict(self, X: Any) -> Array:
-        """The fitted values at the rows of X."""
-        check_is_fitted(self)
-        values, names = checks.check_matrix(X, min_rows=1)
-        self._match_columns(X, reset=False)
-        checks.check_finite(values, names)
-        return values @ self.coef_ + self.intercept_
-
-    def _match_columns(self, X: Any, reset: bool) -> None:
-        if (
-            reset and type(X) is np.ndarray
-        ):  # scikit-learn's check would take longer than a small fit
-            self.n_features_in_ = X.shape[1]
-            self.__dict__.pop("feature_names_in_", None)
-            return
-        if isinstance(X, Design) and not isinstance(X.names, range):
-            import pandas as pd
-
-            X = pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.names)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-
-    def _fit(
-        self, X: Any, y: Any, groups: Any, resamples: int = 0, n_jobs: int | None = None
-    ) -> Fit:
-        tuned = isinstance(self.alpha, str)
-        if tuned:
-            checks.check_choice(self.alpha, "alpha", ("cv", "cv-1se"))
-        columns = columns_of(X, self.fit_intercept, self._expected_fits() + resamples)
-        columns.n_jobs = n_jobs
-        response, mean, scale = checks.check_response(y, X, columns.n, self.fit_intercept)
-        if np.asarray(y).ndim == 2:
-            message = "A column-vector y was passed when a 1d array was expected."
-            warnings.warn(message, DataConversionWarning, stacklevel=3)
-        row_groups = None if groups is None else RowGroups(groups, X, columns.n)
-        weights = columns.weights(self.penalty_weights)
-        penalty = columns.penalty(self.standardize, weights)[None]
-        tuning = self._tune(columns, response, penalty, scale, row_groups) if tuned else None
-        self._keep_curve(tuning, scale)
-        if tuning:
-            alpha = tuning.curve.choose(str(self.alpha)) * scale
-        else:
-            alpha = checks.check_number(self.alpha, "alpha")
-        fits = fit_lasso(
-            columns, response[None], np.array([alpha / scale]), penalty, refit=self._refits
-        )
-        fit = Fit(
-            columns=columns,
-            y=response,
-            groups=row_groups,
-            alpha=alpha / scale,
-            penalty=penalty,
-            standardize=self.standardize,
-            included=weights < np.inf,
-            tuning=tuning,
-            lasso=fits[0, 0, 0],
-            coef=fits[-1, 0, 0],
-            unit=scale / columns.scale,
-        )
-        self._finish(fit)
-        self._match_columns(X, reset=True)
-        self.alpha_, self.coef_ = alpha, fit.coef * fit.unit
-        self.intercept_ = float(mean - columns.mean @ self.coef_)
-        return fit
-
-    def _expected_fits(self) -> float:
-        return 4 if isinstance(self.alpha, str) else 1
-
-    def _finish(self, fit: Fit) -> None:
-        """Turn the lasso into this estimator."""
-
-    def _keep_curve(self, tuning: Tuning | None, scale: float) -> None:
-        """Publish this fit's cross-validation curve, or forget an earlier fit's."""
-        if tuning is None:
-            for name in ("cv_alphas_", "cv_error_", "cv_stderr_"):
-                self.__dict__.pop(name, None)
-            return
-        self.cv_alphas_ = tuning.curve.alphas * scale
-        with np.errstate(over="ignore"):
-            self.cv_error_ = tuning.curve.error * scale * scale
-            self.cv_stderr_ = tuning.curve.stderr * scale * scale
-
-    def _grid(self, columns: Columns, y: Array, penalty: Array, scale: float) -> Array | None:
-        """The penalties that the user asked for, on the standardised scale."""
-        if self.alphas is None:
-            return None
-        if isinstance(self.alphas, numbers.Number):
-            points = checks.check_count(self.alphas, "alphas, if not a list of penalties,", 2)
-            checks.check_size(points * columns.p, "The grid", "lower alphas")
-            return default_grid(columns, y[None], penalty, points)
-        grid = np.unique(checks.as_numbers(self.alphas, "alphas"))[::-1] / scale
-        if not (len(grid) and np.isfinite(grid).all() and grid[-1] > 0):
-            raise ValueError("alphas must be positive, finite numbers.")
-        return grid
-
-    def _tune(
-        self, columns: Columns, y: Array, penalty: Array, scale: float, groups: RowGroups | None
-    ) -> Tuning:
-        folds = make_folds(self.cv, columns, y, checks.check_seed(self.random_state), groups)
-        grid = self._grid(columns, y, penalty, scale)
-        key = (
-            self.standardize,
-            *(np.asarray(a, float).tobytes() for a in (y, penalty, grid)),
-            folds.tobytes(),
-        )
-        both = self._refits or columns.reused  # a Design's next estimator may want the other curve
-        search = partial(
-            cross_validate, columns, y[None], penalty, self.standardize, folds, both, grid
-        )
-        return Tuning(folds, columns.latest("curves", key, search)[self._refits])
+    def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
+        return fits.lasso
 
 
-class LassoOLS(Lasso):
-    """Least squares on the columns that the lasso selects (Liu and Yu, 2013).
+class LassoOLS(_TwoStage):
+    """Least squares on the columns that the lasso selects.
 
     Cross-validation scores the refit. Parameters and attributes are those of :class:`Lasso`.
+
+    References
+    ----------
+    Liu and Yu (2013). Asymptotic properties of Lasso+mLS and Lasso+Ridge in sparse
+    high-dimensional linear regression. *Electronic Journal of Statistics* 7, 3124-3169.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> lb.LassoOLS(alpha=20).fit(X, y).coef_.round(1).tolist()
+    [0.0, 0.0, 6.5, 0.9, 0.0, 0.0, 0.0, 0.0, 49.6, 0.0]
     """
 
-    _refits = True
+    _least_squares = True
+
+    def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
+        return fits.least_squares
 
 
-class LassoPartialRidge(Lasso):
-    """No penalty on the lasso's support, and a ridge penalty on the rest (Liu, Xu and Li, 2020).
+class LassoPartialRidge(_TwoStage):
+    """No penalty on the lasso's support, and a ridge penalty on the rest.
 
     Parameters
     ----------
@@ -205,44 +125,52 @@ class LassoPartialRidge(Lasso):
     Notes
     -----
     The other parameters and the attributes are those of :class:`Lasso`.
+
+    References
+    ----------
+    Liu, Xu and Li (2020). A bootstrap lasso + partial ridge method to construct confidence
+    intervals for parameters in high-dimensional sparse linear models. *Statistica Sinica*.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> lb.LassoPartialRidge(alpha=20).fit(X, y).coef_[1:4].round(1).tolist()
+    [-8.1, 6.2, 1.0]
     """
 
     def __init__(
-        self, alpha: float | str = "cv", cv: Any = 10, *, ridge: float = 1.0, alphas: Any = None,
-        penalty_weights: Any = None, standardize: bool = True, fit_intercept: bool = True,
+        self,
+        alpha: float | str = "cv",
+        cv: Any = 10,
+        *,
+        ridge: float = 1.0,
+        alphas: Any = None,
+        penalty_weights: Any = None,
+        standardize: bool = True,
+        fit_intercept: bool = True,
         random_state: Any = 0,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(
-            alpha, cv, alphas=alphas, penalty_weights=penalty_weights, standardize=standardize,
-            fit_intercept=fit_intercept, random_state=random_state,
-        )  # fmt: skip
+            alpha,
+            cv,
+            alphas=alphas,
+            penalty_weights=penalty_weights,
+            standardize=standardize,
+            fit_intercept=fit_intercept,
+            random_state=random_state,
+        )
         self.ridge = ridge
 
-    def _finish(self, fit: Fit) -> None:
-        fit.coef = self._second_stage(fit, fit.y[None], fit.lasso[None], None)[0]
-
-    def _second_stage(self, fit: Fit, Y: Array, lassos: Array, rows: Reweighting | None) -> Array:
-        columns, included = fit.columns, fit.included
-        key = checks.check_number(self.ridge, "ridge"), self.standardize, included.tobytes()
-        ridge = key[0] * (np.ones(columns.p) if self.standardize else columns.scale**-2)
-        if not rows:
-            wide = columns.p > 1.2 * columns.n
-
-            def factorise() -> PartialRidge:
-                matrix = columns.matrix if wide else columns.gram
-                if not included.all():  # a column of zeros gets a coefficient of zero
-                    matrix = matrix * (included[:, None] if wide else np.outer(included, included))
-                return PartialRidge(columns.n * ridge if wide else ridge, matrix, wide)
-
-            solver = columns.latest("ridge", key, factorise)
-            return solver.fit(Y if wide else columns.correlate(Y) * included, lassos != 0)
-        coefs = np.empty_like(lassos)
-        for b, weights in enumerate(rows.weights):
-            kept = np.flatnonzero(weights)
-            root, wide = np.sqrt(weights[kept]), columns.p > len(kept)
-            matrix = (columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * root
-            matrix[rows.constant[b] | ~included] = 0
-            y, scaled = Y[b, kept][None] * root, ridge * rows.spreads[b] ** (2 * self.standardize)
-            solver = PartialRidge(scaled, matrix if wide else matrix @ matrix.T, wide)
-            coefs[b] = solver.fit(y if wide else y @ matrix.T, lassos[b, None] != 0)
-        return coefs
+    def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
+        columns, rows = problems.columns, problems.rows
+        ridge = np.full(columns.p, check_number(self.ridge, "ridge"))
+        if not self.standardize:
+            ridge *= columns.scale**-2
+        supports = fits.lasso != 0
+        included = fit.weights.included
+        if rows is None:
+            return fit_partial_ridge(columns, problems.Y, supports, ridge, included)
+        variances = rows.scales**2 if self.standardize else np.ones_like(rows.scales)
+        return fit_reweighted_partial_ridge(rows, problems.Y, supports, ridge * variances, included)

@@ -5,63 +5,60 @@ combination of others, and it is sparsity that determines the coefficients. We t
 dependences that come from how the table was made: copies, full sets of dummies, and totals.
 """
 
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from ..checks import listing, warn
+from ..fitting.columns import Columns
+from ..fitting.duplicates import copies_among, distinct_columns, two_valued
+from ..fitting.memo import remembered
+from ..fitting.span import EXACT, Span
+from ..fitting.threads import blocks
 from ..solvers.compiling import Array
-from .checks import listing
-from .design import Columns
-from .span import Span
 
-EXACT = 1e-10  # looser than rounding error, because files are saved with 12 or 15 digits
 WINDOW = 64  # adjacent columns that are searched together
 NEIGHBOURS = 24  # and the most correlated columns that are searched with each one
 
 
-def dependent_sets(columns: Columns, included: Array, thorough: bool) -> list[Array]:
+@remembered(latest=2)
+def dependent_sets(columns: Columns, included: Array, *, thorough: bool) -> list[Array]:
     """Disjoint arrays of column numbers, among the `included` ones. A constant stands alone.
 
     In wide data a total is found if it stands near its parts; or, if `thorough`, if they are
     among the columns most correlated with it. That search needs the Gram matrix.
     """
-
-    def search() -> list[Array]:
-        distinct = distinct_columns(columns, included)
-        relations = _copies(columns, included)
-        if len(distinct) <= columns.n - columns.fit_intercept:
-            relations += Span(columns, distinct, EXACT).relations()
-        else:
-            relations += _full_sets_of_dummies(columns, np.flatnonzero(included))
-            relations += _totals(columns, distinct, thorough)
-        return merge(relations)
-
-    return columns.latest(f"dependent sets {thorough}", included.tobytes(), search)
+    distinct = distinct_columns(columns, included)
+    relations = _copies(columns, included)
+    if len(distinct) <= columns.n - columns.fit_intercept:
+        relations += Span(columns, distinct, EXACT).relations()
+    else:
+        relations += _full_sets_of_dummies(columns, np.flatnonzero(included))
+        relations += _totals(columns, distinct, thorough)
+    return merge(relations)
 
 
 def with_determined(sets: list[Array], support: Span, determined: Array) -> list[Array]:
     """Add a mask of columns that are combinations of the support; and their parts, if totals."""
-    columns, relations = support.columns, list(sets)
+    columns = support.columns
+    relations = list(sets)
     for j in np.flatnonzero(determined & ~members_of(sets, columns.p)):
         found = Span(columns, np.append(support.kept, j), EXACT).relations()
-        relations += [np.array([j]), *(one for one in found if _holds_a_measurement(columns, one))]
+        relations.append(np.array([j]))
+        relations += [relation for relation in found if _holds_a_measurement(columns, relation)]
     return merge(relations)
-
-
-def distinct_columns(columns: Columns, included: Array) -> Array:
-    """The included columns, less the constants and all but the first of each set of copies."""
-    varying = np.flatnonzero(included & ~columns.constant)
-    return np.sort(varying[np.unique(columns.original[varying], return_index=True)[1]])
 
 
 def merge(relations: Iterable[Array]) -> list[Array]:
     """Join the relations that share a column."""
     set_of: dict[int, frozenset[int]] = {}
     for relation in relations:
-        joined = frozenset().union(*{set_of.get(j, frozenset([j])) for j in relation.tolist()})
+        touched = {set_of.get(j, frozenset([j])) for j in relation.tolist()}
+        joined = frozenset().union(*touched)
         set_of.update(dict.fromkeys(joined, joined))
-    return [np.array(members) for members in sorted(map(sorted, set(set_of.values())))]
+    distinct = sorted(sorted(members) for members in set(set_of.values()))
+    return [np.array(members) for members in distinct]
 
 
 def members_of(sets: list[Array], p: int) -> Array:
@@ -72,32 +69,32 @@ def members_of(sets: list[Array], p: int) -> Array:
     return mask
 
 
-def warn_dependent(columns: Columns, sets: list[Array], stacklevel: int) -> None:
+def warn_dependent(names: Sequence[Any], sets: list[Array]) -> None:
     """Name the sets, if there are any."""
     if not sets:
         return
-    named = [listing((columns.names[j] for j in members), most=20) for members in sets[:8]]
+    named = [listing((names[j] for j in members), most=20) for members in sets[:8]]
     if len(sets) > len(named):
         named.append(f"and {len(sets) - len(named)} more sets")
-    warnings.warn(
+    warn(
         "X has constant or duplicated columns, or columns that are exact combinations of others. "
         "The data cannot determine their coefficients, so they get no standard error, interval "
-        f"or p-value: {'; '.join(named)}.",
-        stacklevel=stacklevel + 1,
+        f"or p-value: {'; '.join(named)}."
     )
 
 
 def _copies(columns: Columns, included: Array) -> list[Array]:
     """Each constant column, and each column paired with the first of its copies."""
+    original, alone = copies_among(columns)
     relations = []
-    first: dict[int, int] = {}
-    for j in np.flatnonzero(included & columns.constant_or_copied).tolist():
+    first_included: dict[int, int] = {}
+    for j in np.flatnonzero(included & ~alone).tolist():
         if columns.constant[j]:
             relations.append(np.array([j]))
-        elif columns.original[j] in first:
-            relations.append(np.array([first[columns.original[j]], j]))
+        elif original[j] in first_included:
+            relations.append(np.array([first_included[original[j]], j]))
         else:
-            first[columns.original[j]] = j
+            first_included[original[j]] = j
     return relations
 
 
@@ -106,9 +103,10 @@ def _full_sets_of_dummies(columns: Columns, chosen: Array) -> list[Array]:
 
     Each adds up to the intercept. Where there is none, two such runs depend on each other.
     """
-    dummies = chosen[columns.two_valued[chosen] & ~columns.constant[chosen]]
+    dummies = chosen[two_valued(columns)[chosen] & ~columns.constant[chosen]]
     if not columns.fit_intercept:
-        low, top = columns.matrix[dummies].min(axis=1), columns.matrix[dummies].max(axis=1)
+        low = columns.matrix[dummies].min(axis=1)
+        top = columns.matrix[dummies].max(axis=1)
         dummies = dummies[(low == 0) | (low == top)]
     high = columns.matrix[dummies] > 0
     # Give each row a random mark. A run is full when its marks add up to those of all the rows.
@@ -135,8 +133,9 @@ def _totals(columns: Columns, distinct: Array, thorough: bool) -> list[Array]:
 
 def _holds_a_measurement(columns: Columns, relation: Array) -> bool:
     """Columns that are two-valued or mostly constant meet exact relations by coincidence."""
-    for j in relation[~columns.two_valued[relation]]:
-        if np.unique(columns.matrix[j], return_counts=True)[1].max() < columns.n / 2:
+    for j in relation[~two_valued(columns)[relation]]:
+        _, counts = np.unique(columns.matrix[j], return_counts=True)
+        if counts.max() < columns.n / 2:
             return True
     return False
 
@@ -144,9 +143,10 @@ def _holds_a_measurement(columns: Columns, relation: Array) -> bool:
 def _singular_neighbourhoods(columns: Columns, distinct: Array) -> Iterator[Array]:
     """Each column with its most correlated ones, wherever they might determine it."""
     size = min(NEIGHBOURS, columns.n // 2)
-    for block in np.array_split(distinct, -(-len(distinct) // 256)):
-        closeness = abs(columns.gram[np.ix_(block, distinct)])
+    for block in blocks(len(distinct), 256):
+        closeness = abs(columns.gram()[np.ix_(distinct[block], distinct)])
         # The column itself is the closest of all, and so comes last.
         near = distinct[np.argpartition(closeness, (-size, -1), axis=1)[:, -size:]]
         triangles = np.linalg.cholesky(columns.gram_of(near) + 1e-11 * np.eye(size))
-        yield from near[triangles[:, -1, -1] ** 2 < 1e-9]
+        unexplained = triangles[:, -1, -1] ** 2
+        yield from near[unexplained < 1e-9]

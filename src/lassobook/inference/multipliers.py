@@ -30,5 +30,7 @@ def exceedance(maxima: Array, observed: Array) -> Array:
 
 def critical_value(maxima: Array, size: float) -> float:
     """What an observation must exceed for its `exceedance` to be at most `size`."""
-    allowed = int(size * (len(maxima) + 1) + 1e-9)
-    return float(np.sort(maxima)[-min(allowed, len(maxima))]) if allowed else np.inf
+    rank = int(size * (len(maxima) + 1) + 1e-9)  # from the top
+    if rank == 0:
+        return np.inf
+    return float(np.sort(maxima)[-min(rank, len(maxima))])

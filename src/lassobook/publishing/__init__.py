@@ -1,1 +1,1 @@
-"""Claims, figures, the book's build and the report."""
+"""What a chapter imports: Chapter, the rules for claims, and the figures' style."""

@@ -2,9 +2,8 @@
 
 import base64
 import io
-import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,10 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from .. import __version__, sources
-from ..inference.checks import check_choice
-from . import citation, claims, figures, markup, parameters
+from ..checks import check_choice
+from ..context import Context
+from . import citation, claims, figures, markup, parameters, prose
+from .records import ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
 
 
 class Chapter:
@@ -29,53 +30,46 @@ class Chapter:
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         check_choice(namespace["profile"], "profile", ("paper", "quick"))
-        self.name, self.namespace, self.quick = name, namespace, namespace["profile"] == "quick"
-        source = Path(os.environ.get("LASSOBOOK_SCRIPT") or sources.root() / "book" / f"{name}.py")
-        defaults = parameters.defaults(source) if source.exists() else {}
-        self.changed = {
-            k: namespace[k]
-            for k, v in defaults.items()
-            if k != "seed" and not np.array_equal(namespace[k], v)
-        }
-        folder = os.environ.get("LASSOBOOK_EXPORT")
-        self.folder = Path(folder) if folder else None
-        self.stamp = {
-            "version": __version__, "commit": sources.commit(), "seed": namespace["seed"],
-            "year": date.today().year, "changed": {k: str(v) for k, v in self.changed.items()},
-        }  # fmt: skip
+        self.page = f"{name}.html"
+        self.namespace = namespace
+        self.quick = namespace["profile"] == "quick"
+        self.context = Context.current()
+        script = Path(self.context.script or sources.root() / "book" / f"{name}.py")
+        self.stamp = Stamp(
+            version=__version__,
+            commit=sources.commit(),
+            seed=namespace["seed"],
+            year=date.today().year,
+            changed=_changed_parameters(script, namespace),
+        )
         figures.use_style()
 
     def size(self, full: int, quick: int) -> int:
         """A count of replicates or resamples: `full`, but at most `quick` in the quick profile."""
         return min(full, quick) if self.quick else full
 
-    def figure(
-        self, id: str, figure: Figure, caption: str, alt: str, original: str | None = None,
+    def figure(  # noqa: PLR0917  (a released signature)
+        self,
+        id: str,
+        figure: Figure,
+        caption: str,
+        alt: str,
+        original: str | None = None,
         data: pd.DataFrame | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """Publish a figure. `data` is needed only if it was not drawn with the book's helpers."""
-        record = self._record(
-            "figure", id, caption=_tidy(caption), alt=_tidy(alt), original=original
-        )
-        shown: dict[str, Any] = {"text/plain": record["alt"]}
-        if self.folder:
-            stem = self._file("figures", id, figures.numbers(figure) if data is None else data)
-            figures.export(
-                figure,
-                stem,
-                citation.title(record),
-                citation.text(record, os.environ.get("LASSOBOOK_URL")),
-            )
+        record = FigureRecord(id, self.page, self.stamp, _tidy(caption), original, _tidy(alt))
+        shown = {"text/plain": record.alt}
+        if self.context.export:
+            stem = self._export_numbers(record, figures.numbers(figure) if data is None else data)
+            figures.export(figure, stem, record.title, citation.text(record, self.context.url))
         else:
-            image = io.BytesIO()
-            figure.savefig(image, format="png", dpi=130)
-            shown["image/png"] = base64.b64encode(image.getvalue()).decode()
+            shown["image/png"] = _encoded_png(figure)
         plt.close(figure)
-        display(
-            shown, raw=True, metadata={"lassobook": record, "image/png": {"alt": record["alt"]}}
-        )
-        if not self.folder:
-            display({"text/markdown": markup.caption(record)}, raw=True)
+        metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
+        display(shown, raw=True, metadata=metadata)
+        if not self.context.export:
+            _show(markup.caption(record))
 
     def table(
         self,
@@ -87,14 +81,10 @@ class Chapter:
     ) -> None:
         """Publish a table. A column "NAME s.e." is shown in brackets beside the column NAME."""
         body = markup.table(table, digits)
-        record = self._record("table", id, caption=_tidy(caption), original=original, body=body)
-        if self.folder:
-            self._file("tables", id, table)
-        display(
-            {"text/markdown": f"{markup.caption(record)}\n\n{body}"},
-            raw=True,
-            metadata={"lassobook": record},
-        )
+        record = TableRecord(id, self.page, self.stamp, _tidy(caption), original, body)
+        if self.context.export:
+            self._export_numbers(record, table)
+        _show(f"{markup.caption(record)}\n\n{body}", record.as_metadata())
 
     def claim(
         self,
@@ -105,41 +95,67 @@ class Chapter:
         data: str = "simulated",
     ) -> None:
         """Enter a claim in the ledger. Its verdict follows from the values' outcomes."""
-        rows = [asdict(value) for value in values]
-        for row in rows:
-            for key in ("estimate", "stderr", "published"):
-                row[key] = None if row[key] is None else float(row[key])
-                if row[key] is not None and not np.isfinite(row[key]):
-                    raise ValueError(f"Claim {id}: the {key} of {row['name']!r} is not finite.")
-        if not rows:
+        if not values:
             raise ValueError(f"Claim {id} has no values.")
-        verdict = "draft" if self.quick else claims.verdict(values)
-        changed = ", ".join(
-            f"{name} = {value}" for name, value in self.changed.items() if name != "profile"
-        )
-        if changed and not self.quick:
+        verdict = claims.verdict(values)
+        changed = [f"{name} = {v}" for name, v in self.stamp.changed.items() if name != "profile"]
+        if changed:
             verdict += " (not the paper's setting)"
-        record = self._record(
-            "claim", id, statement=_tidy(statement), rule=_tidy(rule), verdict=verdict, values=rows,
-            data=data + (f"; not the paper's setting: {changed}" if changed else ""),
-        )  # fmt: skip
-        display(
-            {"text/markdown": markup.plain_claim(record)}, raw=True, metadata={"lassobook": record}
+            data += f"; not the paper's setting: {', '.join(changed)}"
+        record = ClaimRecord(
+            id=id,
+            page=self.page,
+            stamp=self.stamp,
+            statement=_tidy(statement),
+            rule=_tidy(rule),
+            data=data,
+            verdict="draft" if self.quick else verdict,
+            values=[_as_finite_floats(id, value) for value in values],
         )
+        _show(markup.plain_claim(record), record.as_metadata())
 
     def evaluate(self, fields: Sequence[str]) -> None:
         """Hand the build the text of each ``{{field}}`` in the prose."""
-        values = {field: markup.evaluate(field, self.namespace) for field in fields}
-        display({"text/plain": ""}, raw=True, metadata={"lassobook": values})
+        values = {field: prose.evaluate(field, self.namespace) for field in fields}
+        display({"application/json": values}, raw=True)
 
-    def _record(self, kind: str, id: str, **fields: Any) -> dict[str, Any]:
-        return {"kind": kind, "id": id, "page": f"{self.name}.html", "stamp": self.stamp, **fields}
-
-    def _file(self, kind: str, id: str, data: pd.DataFrame) -> Path:
-        stem = Path(self.folder or "", kind, id)
+    def _export_numbers(self, exhibit: Exhibit, numbers: pd.DataFrame) -> Path:
+        """Write the CSV file, and return its path without the suffix."""
+        stem = Path(self.context.export or "", exhibit.stem)
         stem.parent.mkdir(exist_ok=True)
-        data.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
+        numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
         return stem
+
+
+def _changed_parameters(script: Path, namespace: dict[str, Any]) -> dict[str, str]:
+    """Those, besides the seed, that differ from the script's."""
+    defaults = parameters.defaults(script) if script.exists() else {}
+    return {
+        name: str(namespace[name])
+        for name, default in defaults.items()
+        if name != "seed" and not np.array_equal(namespace[name], default)
+    }
+
+
+def _as_finite_floats(claim: str, value: claims.Value) -> claims.Value:
+    """NumPy's numbers as Python's, which JSON can hold."""
+    numbers: dict[str, Any] = {}
+    for name in ("estimate", "stderr", "published"):
+        if (number := getattr(value, name)) is not None:
+            if not np.isfinite(number):
+                raise ValueError(f"Claim {claim}: the {name} of {value.name!r} is not finite.")
+            numbers[name] = float(number)
+    return replace(value, **numbers)
+
+
+def _encoded_png(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=130)
+    return base64.b64encode(image.getvalue()).decode()
+
+
+def _show(markdown: str, metadata: dict[str, Any] | None = None) -> None:
+    display({"text/markdown": markdown}, raw=True, metadata=metadata)
 
 
 def _tidy(text: str) -> str:

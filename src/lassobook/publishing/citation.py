@@ -1,43 +1,41 @@
-"""How a figure or table is cited."""
+"""How a figure or table is cited. `url` is the site's public address, if it has one."""
 
-from typing import Any
+from .records import Exhibit
 
 AUTHOR = "The lassobook contributors"
 BOOK = "Inference with the lasso, rerun"
 
 
-def _details(record: dict[str, Any]) -> str:
-    stamp = record["stamp"]
-    details = (
-        f"lassobook version {stamp['version']}, commit {stamp['commit']}, seed {stamp['seed']}"
-    )
-    return details + "".join(f", {name} = {value}" for name, value in stamp["changed"].items())
-
-
-def _address(record: dict[str, Any], url: str | None) -> str:
-    return f"{url.rstrip('/')}/{record['page']}#{record['id']}" if url else ""
-
-
-def title(record: dict[str, Any]) -> str:
-    """For example, "Figure fk-fig1"."""
-    return f"{record['kind'].capitalize()} {record['id']}"
-
-
-def text(record: dict[str, Any], url: str | None) -> str:
+def text(exhibit: Exhibit, url: str | None) -> str:
     """A reference in one line."""
-    year = record["stamp"]["year"]
-    lead = f"{AUTHOR} ({year}). {title(record)}. In: {BOOK}."
-    return f"{lead} {_details(record)}. {_address(record, url)}".strip()
+    lead = f"{AUTHOR} ({exhibit.stamp.year}). {exhibit.title}. In: {BOOK}."
+    return f"{lead} {_details(exhibit)}. {_address(exhibit, url)}".strip()
 
 
-def bibtex(record: dict[str, Any], url: str | None) -> str:
+def bibtex(exhibit: Exhibit, url: str | None) -> str:
     """The same as a BibTeX entry."""
     fields = {
-        "author": f"{{{AUTHOR}}}",
-        "title": f"{title(record)} in {{{BOOK}}}",
-        "year": record["stamp"]["year"],
-        "note": _details(record).replace("_", r"\_"),
-        "url": _address(record, url),
+        "author": _braced(AUTHOR),
+        "title": f"{exhibit.title} in {_braced(BOOK)}",
+        "year": str(exhibit.stamp.year),
+        "note": _details(exhibit).replace("_", r"\_"),
+        "url": _address(exhibit, url),
     }
-    lines = [f"  {name} = {{{value}}}" for name, value in fields.items() if value]
-    return f"@misc{{lassobook-{record['id']},\n" + ",\n".join(lines) + "\n}\n"
+    lines = [f"  {name} = {_braced(value)}" for name, value in fields.items() if value]
+    entry = ",\n".join([f"lassobook-{exhibit.id}", *lines]) + "\n"
+    return f"@misc{_braced(entry)}\n"
+
+
+def _braced(text: str) -> str:
+    return "{" + text + "}"
+
+
+def _details(exhibit: Exhibit) -> str:
+    stamp = exhibit.stamp
+    details = [f"lassobook version {stamp.version}", f"commit {stamp.commit}", f"seed {stamp.seed}"]
+    details += [f"{name} = {value}" for name, value in stamp.changed.items()]
+    return ", ".join(details)
+
+
+def _address(exhibit: Exhibit, url: str | None) -> str:
+    return f"{url.rstrip('/')}/{exhibit.page}#{exhibit.id}" if url else ""

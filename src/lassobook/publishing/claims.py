@@ -57,8 +57,13 @@ def average(name: str, sample: Array) -> Value:
 
 def signed(name: str, estimate: Any, stderr: Any) -> Value:
     """The claim that a quantity is positive."""
-    outcome = "holds" if estimate > 3 * stderr else "fails" if estimate < -3 * stderr else "unclear"
-    return Value(name, estimate, stderr, None, outcome)
+    if estimate > 3 * stderr:
+        outcome = "holds"
+    elif estimate < -3 * stderr:
+        outcome = "fails"
+    else:
+        outcome = "unclear"
+    return Value(name, estimate, stderr, outcome=outcome)
 
 
 def positive(name: str, differences: Array) -> Value:
@@ -73,11 +78,18 @@ def within(name: str, sample: Array, low: float, high: float) -> Value:
 
 
 def agrees(
-    name: str, printed: float, estimate: Any, stderr: Any, *, among: int, their_stderr: Any = 0.0,
+    name: str,
+    printed: float,
+    estimate: Any,
+    stderr: Any,
+    *,
+    among: int,
+    their_stderr: Any = 0.0,
     rounding: float = 0.0,
-) -> Value:  # fmt: skip
+) -> Value:
     """The claim that a printed number, one of `among`, is ours up to Monte Carlo error."""
-    margin = special.ndtri(1 - 0.005 / among) * np.hypot(stderr, their_stderr) + rounding
+    critical = special.ndtri(1 - 0.005 / among)  # two-sided, at 1% for all of them
+    margin = critical * np.hypot(stderr, their_stderr) + rounding
     return judged(name, estimate, stderr, abs(estimate - printed) <= margin, printed)
 
 
@@ -92,12 +104,11 @@ def distance(
     """A KS distance; with `close`, the claim that it is, or is not, within KS_LIMIT."""
     value = ks_distance(sample, cdf)
     rng = np.random.default_rng(0)  # the jackknife is unreliable for a maximum
-    error = float(np.std([ks_distance(rng.choice(sample, len(sample)), cdf) for _ in range(40)]))
-    return (
-        Value(name, value, error)
-        if close is None
-        else judged(name, value, error, (value <= KS_LIMIT) == close)
-    )
+    resamples = [rng.choice(sample, len(sample)) for _ in range(40)]
+    error = float(np.std([ks_distance(resample, cdf) for resample in resamples]))
+    if close is None:
+        return Value(name, value, error)
+    return judged(name, value, error, (value <= KS_LIMIT) == close)
 
 
 def estimated(name: str, stack: Array) -> Value:
@@ -108,9 +119,8 @@ def estimated(name: str, stack: Array) -> Value:
 
 def exceeds(name: str, larger: Value, smaller: Value) -> Value:
     """The claim that one estimate is above another, taking the two as independent."""
-    return signed(
-        name, larger.estimate - smaller.estimate, np.hypot(larger.stderr or 0, smaller.stderr or 0)
-    )
+    stderr = np.hypot(larger.stderr or 0, smaller.stderr or 0)
+    return signed(name, larger.estimate - smaller.estimate, stderr)
 
 
 def verdict(values: Sequence[Value]) -> str:

@@ -18,27 +18,48 @@ from ..simulation.metrics import mean_and_error
 from ..solvers.compiling import Array
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK = PALETTE = (
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333",
-)  # fmt: skip
-METHODS = {
-    "De-biased": (BLUE, "s"), "LassoOLS": (RED, "^"), "Lasso": (GREEN, "o"),
-    "Partial ridge": (PURPLE, "D"), "SCAD": (ORANGE, "v"), "MCP": (SKY, "P"),
-    "Published": (BLUE, "s"), "Default": (BLACK, "o"), "Least squares": (ORANGE, "v"),
-    "Bias removed": (PURPLE, "D"),
-}  # fmt: skip
+BLUE = "#0072B2"
+RED = "#D55E00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+BLACK = "#333333"
+PALETTE = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, BLACK)
 MARKERS = "os^DvPX"
+METHODS = {  # a method has the same colour and marker in every figure
+    "De-biased": (BLUE, "s"),
+    "LassoOLS": (RED, "^"),
+    "Lasso": (GREEN, "o"),
+    "Partial ridge": (PURPLE, "D"),
+    "SCAD": (ORANGE, "v"),
+    "MCP": (SKY, "P"),
+    "Published": (BLUE, "s"),
+    "Default": (BLACK, "o"),
+    "Least squares": (ORANGE, "v"),
+    "Bias removed": (PURPLE, "D"),
+}
+STYLE: dict[str, Any] = {
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9.5,
+    "figure.constrained_layout.use": True,
+    "figure.labelsize": 9.5,
+    "font.size": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "lassobook",
+}
+DODGE = 0.05  # inches between the series of a panel
 _drawn: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()
 
 
 def use_style() -> None:
     """Set Matplotlib's defaults for this process."""
-    plt.style.use({
-        "axes.prop_cycle": cycler(color=PALETTE), "axes.spines.top": False,
-        "axes.spines.right": False, "axes.titlesize": 9.5, "font.size": 9, "figure.labelsize": 9.5,
-        "legend.frameon": False, "lines.linewidth": 1.3, "lines.markersize": 3.5,
-        "figure.constrained_layout.use": True, "svg.hashsalt": "lassobook", "pdf.fonttype": 42,
-    })  # fmt: skip
+    plt.style.use(STYLE)
 
 
 def panels(
@@ -53,26 +74,32 @@ def finish(figure: Figure, x: str = "", y: str = "", columns: int = 4, dodge: bo
 
     `dodge` nudges the series of each panel sideways, so that none hides another.
     """
-    for ax in figure.axes if dodge else ():
-        for k, series in enumerate(ax.containers):
-            shift = ScaledTranslation(
-                (k - (len(ax.containers) - 1) / 2) * 0.05, 0, figure.dpi_scale_trans
-            )
-            for artist in series.get_children():
-                artist.set_transform(ax.transData + shift)
-    entries = {
-        label: handle
-        for ax in figure.axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
+    entries: dict[str, Any] = {}
+    for ax in figure.axes:
+        if dodge:
+            _dodge(ax, figure)
+        handles, labels = ax.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
     if entries:
         figure.legend(
-            entries.values(), entries, markerscale=1.4, loc="outside upper center", ncols=columns
+            entries.values(),
+            entries.keys(),
+            markerscale=1.4,
+            loc="outside upper center",
+            ncols=columns,
         )
     if x:
         figure.supxlabel(x)
     if y:
         figure.supylabel(y)
+
+
+def _dodge(ax: Axes, figure: Figure) -> None:
+    middle = (len(ax.containers) - 1) / 2
+    for k, series in enumerate(ax.containers):
+        shift = ScaledTranslation((k - middle) * DODGE, 0, figure.dpi_scale_trans)
+        for artist in series.get_children():
+            artist.set_transform(ax.transData + shift)
 
 
 def _keep(ax: Axes, label: str, style: dict[str, Any], **columns: Any) -> dict[str, Any]:
@@ -81,19 +108,18 @@ def _keep(ax: Axes, label: str, style: dict[str, Any], **columns: Any) -> dict[s
     A label that starts with an underscore stays out of the legend.
     """
     series = _drawn.setdefault(ax, [])
-    colour, marker = METHODS.get(label, (PALETTE[len(series) % 7], MARKERS[len(series) % 7]))
-    series.append(
-        pd.DataFrame(
-            {"series": label.lstrip("_"), **{k: np.asarray(v) for k, v in columns.items()}}
-        )
-    )
+    turn = len(series) % len(PALETTE)
+    colour, marker = METHODS.get(label, (PALETTE[turn], MARKERS[turn]))
+    given = {name: np.asarray(values) for name, values in columns.items() if values is not None}
+    series.append(pd.DataFrame({"series": label.lstrip("_"), **given}))
     return {"color": colour, "marker": marker, "label": label, **style}
 
 
 def curve(ax: Axes, x: Any, y: Any, stderr: Any = None, label: str = "", **style: Any) -> None:
     """Points joined by a line, with bars of two standard errors."""
-    style = _keep(ax, label, style, x=x, y=y, **({} if stderr is None else {"stderr": stderr}))
-    ax.errorbar(x, y, None if stderr is None else 2 * np.asarray(stderr), elinewidth=0.8, **style)
+    style = _keep(ax, label, style, x=x, y=y, stderr=stderr)
+    bars = None if stderr is None else 2 * np.asarray(stderr)
+    ax.errorbar(x, y, bars, elinewidth=0.8, **style)
 
 
 def means(
@@ -112,12 +138,8 @@ def dot(ax: Axes, name: str, value: float, stderr: float, method: str) -> None:
 
 def scatter(ax: Axes, x: Any, y: Any, label: str = "", **style: Any) -> None:
     """A cloud of points; rasterised if it is large."""
-    style = {
-        "markersize": 2.5,
-        "markeredgewidth": 0,
-        "alpha": 0.8,
-        **_keep(ax, label, style, x=x, y=y),
-    }
+    faint = {"markersize": 2.5, "markeredgewidth": 0, "alpha": 0.8}
+    style = faint | _keep(ax, label, style, x=x, y=y)
     ax.plot(x, y, linestyle="", rasterized=len(x) > 600, **style)
 
 
@@ -136,9 +158,8 @@ def exponential_quantiles(ax: Axes, count: int, mean: float = 1.0, band: float =
     """The x values of a Q-Q plot. Draws the line of slope `band` and its pointwise 95% band."""
     k = np.arange(1, count + 1)
     x = -mean * np.log1p(-(k - 0.5) / count)
-    low, high = (
-        -mean * band * np.log1p(-special.betaincinv(k, count + 1 - k, q)) for q in (0.025, 0.975)
-    )
+    uniform = special.betaincinv(k, count + 1 - k, [[0.025], [0.975]])  # for each order statistic
+    low, high = -mean * band * np.log1p(-uniform)
     ax.fill_between(x, low, high, color="0.88", linewidth=0)
     ax.plot(x[[0, -1]], band * x[[0, -1]], color="0.4", linewidth=0.8)
     return x

@@ -25,10 +25,12 @@ def defaults(script: Path) -> dict[str, Any]:
 
 def rewrite(code: str, new: dict[str, Any]) -> str:
     """The cell with other values in place of its own, so that a page shows each just once."""
-    lines = code.encode().split(b"\n")
+    lines = code.encode().split(b"\n")  # ast counts columns in bytes
     for name, node in reversed(_assignments(code).items()):
         if name in new and new[name] != ast.literal_eval(node):
-            first, last = node.lineno - 1, node.end_lineno or node.lineno
-            before, after = lines[first][: node.col_offset], lines[last - 1][node.end_col_offset :]
-            lines[first:last] = [before + repr(new[name]).encode() + after]
+            first = node.lineno - 1
+            last = (node.end_lineno or node.lineno) - 1
+            before = lines[first][: node.col_offset]
+            after = lines[last][node.end_col_offset :]
+            lines[first : last + 1] = [before + repr(new[name]).encode() + after]
     return b"\n".join(lines).decode()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..inference.checks import check_choice
+from ..checks import check_choice
 from ..solvers.compiling import Array
 
 KINDS = ("orthogonal", "independent", "equal", "ar1", "block")
@@ -13,10 +13,14 @@ def unit_norm(X: Array) -> Array:
     return X / np.sqrt(np.einsum("ij,ij->j", X, X))
 
 
-def gaussian(
-    rng: np.random.Generator, n: int, p: int, kind: str = "independent", rho: float = 0.0,
+def gaussian(  # noqa: PLR0917  (a released signature)
+    rng: np.random.Generator,
+    n: int,
+    p: int,
+    kind: str = "independent",
+    rho: float = 0.0,
     block: int | None = None,
-) -> Array:  # fmt: skip
+) -> Array:
     """An (n, p) design with N(0, 1) entries and independent rows.
 
     `kind` is "independent"; "equal" (all correlations rho); "ar1" (rho to the power of the
@@ -28,13 +32,15 @@ def gaussian(
     if kind == "orthogonal":
         if p > n:
             raise ValueError(f"An orthogonal design needs p <= n, not p={p} and n={n}.")
-        return np.linalg.qr(X)[0] * np.sqrt(n)
+        return np.linalg.qr(X).Q * np.sqrt(n)
     if kind == "ar1":
         for j in range(1, p):
             X[:, j] = rho * X[:, j - 1] + np.sqrt(1 - rho**2) * X[:, j]
-    elif kind != "independent":
-        group = np.arange(p) // (p if kind == "equal" else block or -(-p // 2))
-        X = np.sqrt(1 - rho) * X + np.sqrt(rho) * rng.standard_normal((n, group[-1] + 1))[:, group]
+    elif kind in ("equal", "block"):
+        width = p if kind == "equal" else block or (p + 1) // 2
+        block_of = np.arange(p) // width
+        shared = rng.standard_normal((n, block_of[-1] + 1))
+        X = np.sqrt(1 - rho) * X + np.sqrt(rho) * shared[:, block_of]
     return X
 
 

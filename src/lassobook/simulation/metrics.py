@@ -19,9 +19,8 @@ def leave_out(statistic: Callable[[Array], Array], values: Array, groups: int = 
     Do any arithmetic on the stack, and pass the result to `jackknife`.
     """
     parts = np.array_split(np.arange(len(values)), min(groups, len(values)))
-    return np.array(
-        [statistic(values), *(statistic(np.delete(values, part, axis=0)) for part in parts)]
-    )
+    without = [statistic(np.delete(values, part, axis=0)) for part in parts]
+    return np.array([statistic(values), *without])
 
 
 def jackknife(stack: Array) -> tuple[Array, Array]:
@@ -29,10 +28,19 @@ def jackknife(stack: Array) -> tuple[Array, Array]:
     return stack[0], stack[1:].std(axis=0) * np.sqrt(len(stack) - 2)
 
 
+def corrected_squared_bias(errors: Array) -> Array:
+    """The squared mean over replicates (the first axis), less what their noise adds to it.
+
+    It is unbiased for the squared bias. One replicate says nothing of the noise.
+    """
+    return errors.mean(axis=0) ** 2 - errors.var(axis=0) / max(len(errors) - 1, 1)
+
+
 def ks_distance(sample: Array, cdf: Callable[[Array], Array]) -> float:
     """The Kolmogorov-Smirnov distance of a sample from a continuous law."""
-    gap = np.arange(1, len(sample) + 1) / len(sample) - cdf(np.sort(sample))
-    return float(max(gap.max(), 1 / len(sample) - gap.min()))
+    from scipy import stats  # slow to import, and most chapters do without it
+
+    return float(stats.ks_1samp(sample, cdf, method="asymp").statistic)
 
 
 def rediscovery(ranks: Array, truth: Array, k_max: int = 20) -> Array:
@@ -40,8 +48,10 @@ def rediscovery(ranks: Array, truth: Array, k_max: int = 20) -> Array:
 
     Any increasing score serves as `ranks`. Tied features are averaged over all their orders.
     """
-    ordered, leaders = np.sort(ranks), ranks[np.argsort(-abs(truth), kind="stable")[:k_max]]
+    ordered = np.sort(ranks)
+    leaders = ranks[np.argsort(-abs(truth), kind="stable")[:k_max]]
     ahead = np.searchsorted(ordered, leaders)
     tied = np.searchsorted(ordered, leaders, side="right") - ahead
-    chance = np.clip((np.arange(1, k_max + 1)[:, None] - ahead) / tied, 0, 1)
+    k = np.arange(1, k_max + 1)[:, None]
+    chance = np.clip((k - ahead) / tied, 0, 1)  # that each leader is among the first k
     return np.tril(chance).sum(axis=1)

@@ -8,14 +8,15 @@ import pandas as pd
 from sklearn import datasets
 
 from .. import sources
-from ..inference.checks import check_choice
-from ..inference.design import Design, columns_of
-from ..inference.identification import EXACT, distinct_columns
-from ..inference.path import solution_path
-from ..inference.span import Span
+from ..checks import check_choice
+from ..fitting.columns import Columns
+from ..fitting.duplicates import distinct_columns
+from ..fitting.span import EXACT, Span
+from ..inference.design import Design
+from ..inference.paths.path import solution_path
 from .designs import error_scales
 from .housing import housing_design
-from .liu_yu import World
+from .scenario import Scenario
 
 SNR = 2.0  # the variance of X beta, for errors of mean variance 1
 
@@ -54,15 +55,16 @@ RECIPES = {
 }
 
 
-def world(name: str) -> World:
+def scenario(name: str) -> Scenario:
     """A standardised design without constants or copies. It does not change with the seed."""
     check_choice(name, "name", tuple(RECIPES))
-    recipe, rng = RECIPES[name], np.random.default_rng(0)
+    recipe = RECIPES[name]
+    rng = np.random.default_rng(0)
     X, y = (np.asarray(part, float) for part in recipe.load())
     if recipe.rows:
         rows = np.sort(rng.choice(len(X), recipe.rows, replace=False))
         X, y = X[rows], y[rows]
-    columns = columns_of(X, fit_intercept=True)
+    columns = Columns(X, fit_intercept=True)
     kept = distinct_columns(columns, np.ones(columns.p, bool))
     if len(kept) < columns.n:  # leave out a column that is an exact combination of others
         kept = np.sort(Span(columns, kept, EXACT).kept)
@@ -72,6 +74,6 @@ def world(name: str) -> World:
         nonzero = solution_path(X, y, max_steps=50 * recipe.signals).coefs != 0
         support = nonzero[np.flatnonzero(nonzero.sum(axis=1) == recipe.signals)[0]]
     beta = np.zeros(X.shape[1])
-    beta[support] = np.linalg.lstsq(X[:, support], y)[0]
+    beta[support], *_ = np.linalg.lstsq(X[:, support], y)
     beta *= np.sqrt(SNR) / np.std(X @ beta)
-    return World(name, Design(X), beta, error_scales(rng, len(X)))
+    return Scenario(name, Design(X), beta, error_scales(rng, len(X)))

@@ -1,71 +1,88 @@
-"""Kernels that make one pass over a data matrix."""
+"""Kernels that make one pass over a data matrix.
+
+`transposed` says that the argument X holds the data's columns as its rows.
+"""
 
 import numpy as np
 
-from .compiling import Array, kernel
+from .compiling import Array, helper, kernel, unsigned
+
+SLAB = 64  # rows that are transposed together, so that they stay in the cache
 
 
 @kernel
-def column_sums(X: Array, shift: Array, by_column: bool) -> tuple[Array, Array]:
-    """Sums and sums of squares of the columns, less `shift`. `by_column`: X is transposed."""
-    total, squares = np.zeros(len(shift)), np.zeros(len(shift))
+def column_moments(X: Array, transposed: bool, centre: bool) -> tuple[Array, Array]:
+    """Each column's mean, or 0, and its root mean square about that."""
+    p, n = X.shape if transposed else X.shape[::-1]
+    mean = np.zeros(p)
+    if centre:  # begin with a value near the mean, so that the squares stay small
+        for j in range(p):
+            mean[j] = X[j, 0] if transposed else X[0, j]
+    sums, squares = _shifted_sums(X, transposed, mean)
+    scale = np.empty(p)
+    for j in range(p):
+        offset = sums[j] * (1 / n) if centre else 0.0
+        variance = squares[j] / n - offset * offset
+        mean[j] += offset
+        scale[j] = 0.0 if variance < 0 else np.sqrt(variance)
+    return mean, scale
+
+
+@helper
+def _shifted_sums(X: Array, transposed: bool, shift: Array) -> tuple[Array, Array]:
+    """The sums and the sums of squares of the columns, less `shift`."""
+    sums = np.zeros(len(shift))
+    squares = np.zeros(len(shift))
     for i in range(X.shape[0]):
-        if by_column:
-            first = second = 0.0
+        if transposed:
+            total = total_square = 0.0
             for j in range(X.shape[1]):
                 value = X[i, j] - shift[i]
-                first += value
-                second += value * value
-            total[i], squares[i] = first, second
+                total += value
+                total_square += value * value
+            sums[i] = total
+            squares[i] = total_square
         else:
             for j in range(X.shape[1]):
                 value = X[i, j] - shift[j]
-                total[j] += value
+                sums[j] += value
                 squares[j] += value * value
-    return total, squares
+    return sums, squares
 
 
 @kernel
-def standardise(X: Array, by_column: bool, shift: Array, factor: Array, out: Array) -> None:
-    """out[j] = (column j - shift[j]) * factor[j]; in slabs, so that transposing stays in cache."""
+def standardise(X: Array, transposed: bool, shift: Array, factor: Array, out: Array) -> None:
+    """out[j] = (column j - shift[j]) * factor[j]."""
     p, n = out.shape
-    slab = n if by_column else 64
+    slab = n if transposed else SLAB
     for first in range(0, n, slab):
         for j in range(p):
-            for i in range(np.uint64(first), np.uint64(min(first + slab, n))):
-                out[j, i] = ((X[j, i] if by_column else X[i, j]) - shift[j]) * factor[j]
+            for i in range(unsigned(first), unsigned(min(first + slab, n))):
+                value = X[j, i] if transposed else X[i, j]
+                out[j, i] = (value - shift[j]) * factor[j]
 
 
 @kernel
-def gather(matrix: Array, chosen: Array, weights: Array, means: Array, out: Array) -> None:
-    """Fill out[b] so that out[b] @ out[b].T is the weighted covariance of matrix[chosen[b]].
+def gather(matrix: Array, chosen: Array, shares: Array, means: Array, out: Array) -> None:
+    """Fill out[b] so that out[b] @ out[b].T is the covariance of matrix[chosen[b]].
 
-    Observations of weight zero are skipped, and the spare end of `out` is zeroed.
+    Observation i has the share shares[b, i]. Those with none are skipped, and the spare end of
+    `out` is zeroed.
     """
-    kept, roots = np.empty(matrix.shape[1], np.uint32), np.empty(matrix.shape[1])
+    n = matrix.shape[1]
+    kept = np.empty(n, np.uint32)
+    roots = np.empty(n)
     for b in range(len(chosen)):
         count = 0
-        for i in range(matrix.shape[1]):
-            kept[count], roots[count] = i, np.sqrt(weights[b, i])
-            count += weights[b, i] > 0
+        for i in range(n):
+            kept[count] = i
+            roots[count] = np.sqrt(shares[b, i])
+            count += shares[b, i] > 0
         for k in range(chosen.shape[1]):
-            source, target, mean = matrix[chosen[b, k]], out[b, k], means[b, k]
+            source = matrix[chosen[b, k]]
+            target = out[b, k]
+            mean = means[b, k]
             for i in range(count):
                 target[i] = roots[i] * (source[kept[i]] - mean)
             for i in range(count, len(target)):
                 target[i] = 0.0
-
-
-@kernel
-def worst_ratios(gradients: Array, alphas: Array, penalty: Array) -> Array:
-    """For each problem and column, the largest |gradient| / (alpha * penalty) over the alphas."""
-    problems, steps, p = gradients.shape
-    worst = np.zeros((problems, p))
-    for b in range(problems):
-        for k in range(steps):
-            inverse = 1.0 / alphas[k]
-            for j in range(p):
-                worst[b, j] = max(worst[b, j], abs(gradients[b, k, j]) * inverse)
-        for j in range(p):
-            worst[b, j] /= penalty[b, j]
-    return worst

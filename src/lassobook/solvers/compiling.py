@@ -1,7 +1,9 @@
 """How kernels are compiled and called."""
 
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -12,11 +14,45 @@ Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
+# A loop that counts in unsigned integers needs no test for negative indices, and can vectorise.
+unsigned: Any = np.uint64
+# A bare 0 or True as an argument would make numba compile the callee again, for that value.
+integer: Any = np.int64
+boolean: Any = np.bool_
+
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+
 
 def kernel(function: F) -> F:
     """Compile on first use and cache on disk. Sums may be reordered; infinities stay valid."""
-    options: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    return cast(F, njit(cache=True, nogil=True, **options)(function))
+    return _compile(function, from_python=True, allocates=True)
+
+
+def helper(function: F) -> F:
+    """A function that only compiled code may call. That makes it much quicker to compile."""
+    return _compile(function, from_python=False, allocates=True)
+
+
+def in_place(function: F) -> F:
+    """A helper that neither makes nor returns an array, and so need not count references."""
+    return _compile(function, from_python=False, allocates=False)
+
+
+def _compile(function: F, from_python: bool, allocates: bool) -> F:
+    # numba's cache goes by a function's name and its own file, and would miss an edit to a callee.
+    function.__qualname__ += f"_{_CHECKSUM:08x}"
+    options: dict[str, Any] = {
+        "cache": True,
+        "nogil": True,
+        "fastmath": {"reassoc", "contract"},
+        "error_model": "numpy",
+        "_nrt": allocates,
+        "no_cpython_wrapper": not from_python,
+        "no_cfunc_wrapper": True,
+        "forceinline": function.__name__.startswith("_"),  # a step of its own module's kernel
+    }
+    return cast(F, njit(**options)(function))
 
 
 def interruptible(function: Callable[..., T], *args: Any, long: bool) -> T:

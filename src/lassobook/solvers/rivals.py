@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .compiling import Array, kernel
+from .compiling import Array, helper, kernel
 
 HIDDEN = 2.0  # a column's true t-statistic may exceed its observed one by this much
 VANISHED = 1e-14  # a mean square this small is rounding error
 
 
-@kernel
+@helper
 def _threat(
     covariance: float, own: float, other: float, own_y: float, other_y: float, n: int
 ) -> float:
@@ -35,11 +35,13 @@ def first_threats(
     return threats
 
 
-@kernel
+@helper
 def _worst_rival(column: Array, candidates: Array, y: Array, limit: float) -> int:
     """The candidate with the largest threat above `limit`, or -1."""
-    own, own_y = np.sum(column * column), np.sum(column * y)
-    worst, chosen = limit, -1
+    own = np.sum(column * column)
+    own_y = np.sum(column * y)
+    worst = limit
+    chosen = -1
     for k in range(len(candidates)):
         covariance = other = other_y = 0.0
         for i in range(len(y)):
@@ -48,11 +50,12 @@ def _worst_rival(column: Array, candidates: Array, y: Array, limit: float) -> in
             other_y += candidates[k, i] * y[i]
         threat = _threat(covariance, own, other, own_y, other_y, len(y))
         if threat > worst:
-            worst, chosen = threat, k
+            worst = threat
+            chosen = k
     return chosen
 
 
-@kernel
+@helper
 def _sweep(vector: Array, unit: Array) -> None:
     """Remove a unit vector's direction, in place."""
     length = 0.0

@@ -1,0 +1,51 @@
+"""Where and how a notebook runs: as its reader set things up, or as a build tells it."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+VARIABLE = "LASSOBOOK_CONTEXT"
+
+
+@dataclass(frozen=True)
+class Context:
+    """The settings that reach a notebook's kernel from outside.
+
+    Attributes
+    ----------
+    cache : str
+        The folder for finished replicates.
+    jobs : int or None
+        Worker processes; None for one a core.
+    scheduler : str or None
+        The address of a Dask cluster.
+    script, export, url : str or None
+        In a build: the chapter's source, the folder for its figures, and the site's address.
+    """
+
+    cache: str
+    jobs: int | None = None
+    scheduler: str | None = None
+    script: str | None = None
+    export: str | None = None
+    url: str | None = None
+
+    @classmethod
+    def current(cls) -> "Context":
+        """The context that a build handed to this process, or else the reader's settings."""
+        if VARIABLE in os.environ:
+            return cls(**json.loads(os.environ[VARIABLE]))
+        cache = os.environ.get("LASSOBOOK_CACHE") or user_cache_path("lassobook")
+        jobs = os.environ.get("LASSOBOOK_JOBS")
+        return cls(
+            cache=str(Path(cache).absolute()),
+            jobs=int(jobs) if jobs else None,
+            scheduler=os.environ.get("LASSOBOOK_SCHEDULER") or None,
+        )
+
+    def as_environment(self) -> dict[str, str]:
+        """What makes this the current context of another process."""
+        return {VARIABLE: json.dumps(asdict(self))}

@@ -1,0 +1,121 @@
+"""Batches of lasso fits, on the whole Gram matrix where there is one and on working sets if not."""
+
+import numpy as np
+
+from ..solvers.active_set import Batch
+from ..solvers.compiling import Array
+from ..solvers.optimality import worst_ratios
+from . import tally, working_sets
+from .problems import Fits, Problems, solve, zero_fits
+from .threads import blocks
+
+MOST_WORKING = 0.8  # a working set with a larger share of the columns takes them all
+GATHERED_CELLS = 2**17  # of the working sets that are copied out together, to stay in the cache
+CHECKED = 1 - 1e-6  # the solver has checked a working set, so its ratios get this much slack
+
+
+def fit_at(
+    problems: Problems, alpha: float, start: Array | None = None, least_squares: bool = False
+) -> Fits:
+    """(B, p) fits at one penalty. `start` holds first guesses: (B, p), or (p,) for all."""
+    fits = fit_along(problems, np.array([alpha]), start, least_squares)
+    return Fits(fits.lasso[:, 0], fits.least_squares[:, 0])
+
+
+def fit_along(
+    problems: Problems, alphas: Array, start: Array | None = None, least_squares: bool = False
+) -> Fits:
+    """(B, len(alphas), p) fits at decreasing penalties."""
+    p = problems.columns.p
+    starts = np.zeros((1, p)) if start is None else start.reshape(-1, p)
+    tally.add(len(problems.Y) * len(alphas))
+    grams = problems.whole_grams()
+    if grams is None:
+        return _WorkingSets(problems, alphas, least_squares).fit(starts)
+    batch = Batch(grams, problems.correlations, problems.weights, starts)
+    return solve(batch, alphas, least_squares)
+
+
+class _WorkingSets:
+    """Gives each problem a working set of its own. One matrix product checks the whole batch."""
+
+    def __init__(self, problems: Problems, alphas: Array, least_squares: bool) -> None:
+        count, p = problems.correlations.shape
+        self.problems = problems
+        self.alphas = alphas
+        self.least_squares = least_squares
+        self.weights = np.broadcast_to(problems.weights, (count, p))
+        self.fits = zero_fits(count, len(alphas), p, least_squares)
+
+    def fit(self, starts: Array) -> Fits:
+        """Solve, check, and widen the sets of the problems that are still `pending`."""
+        count, p = self.weights.shape
+        pending = np.arange(count)
+        coefs = np.repeat(starts, count // len(starts), axis=0)[:, None]
+        ratios = self._ratios(pending, coefs)
+        size = 0
+        while True:
+            kept = (coefs != 0).any(axis=1) | (self.weights[pending] == 0)
+            ratios[kept] = 0
+            objecting = working_sets.objections(ratios).max()
+            size = working_sets.next_size(size, kept.sum(axis=1).max(), objecting)
+            if size > MOST_WORKING * p:
+                self._solve(pending, np.tile(np.arange(p), (len(pending), 1)), coefs[:, 0])
+                return self.fits
+            ratios[kept] = np.inf
+            chosen = working_sets.most_promising(ratios, size)
+            self._solve(pending, chosen, coefs[:, 0])
+
+            coefs = self.fits.lasso if len(pending) == count else self.fits.lasso[pending]
+            ratios = self._ratios(pending, coefs)
+            failed = self._failed(ratios, pending, chosen, coefs)
+            if not failed.any():
+                return self.fits
+            pending = pending[failed]
+            coefs = coefs[failed]
+            ratios = ratios[failed]
+
+    def _ratios(self, pending: Array, coefs: Array) -> Array:
+        """Each column's worst ratio over fits at the last penalties, as many as there are fits."""
+        problems = self.problems
+        count, steps, p = coefs.shape
+        if coefs.any():
+            residuals = problems.columns.residuals(problems.Y[pending], coefs.reshape(-1, p))
+            gradients = problems.gradients(residuals.reshape(count, steps, -1), pending)
+        else:
+            gradients = problems.correlations[pending][:, None]
+        return worst_ratios(gradients, self.alphas[-gradients.shape[1] :], self.weights[pending])
+
+    def _failed(self, ratios: Array, pending: Array, chosen: Array, coefs: Array) -> Array:
+        """Whether a column objects to each problem's fits. Discounts the working sets' ratios."""
+        members = np.arange(len(pending))[:, None], chosen
+        unpenalised = self.weights[pending[:, None], chosen] == 0
+        active = np.take_along_axis(coefs, chosen[:, None], axis=2).any(axis=1)
+        ratios[members] = np.where(active | unpenalised, 0, ratios[members] * CHECKED)
+        return working_sets.objections(ratios) > 0
+
+    def _solve(self, pending: Array, chosen: Array, starts: Array) -> None:
+        """Fit on the working sets. They hold the last supports, so no old coefficient survives."""
+        problems = self.problems
+        size = chosen.shape[1]
+        together = max(1, GATHERED_CELLS // (size * max(size, problems.columns.n)))
+        for block in blocks(len(pending), together):
+            which, where = pending[block], chosen[block]
+            cells = which[:, None], where
+            batch = Batch(
+                grams=problems.gram_of(where, which),
+                correlations=problems.correlations[cells],
+                weights=self.weights[cells],
+                starts=starts[np.arange(block.start, block.stop)[:, None], where],
+            )
+            found = solve(batch, self.alphas, self.least_squares)
+            self._store(self.fits.lasso, found.lasso, which, where)
+            if self.least_squares:
+                self._store(self.fits.least_squares, found.least_squares, which, where)
+
+    @staticmethod
+    def _store(whole: Array, found: Array, which: Array, where: Array) -> None:
+        if found.shape[2] == whole.shape[2]:
+            whole[which] = found
+        else:
+            whole[which[:, None], :, where] = found.transpose(0, 2, 1)

@@ -1,0 +1,87 @@
+"""A batch of lasso problems, its fits, and the call to the solver."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..solvers.active_set import Batch, solve_lasso
+from ..solvers.compiling import Array, interruptible
+from .columns import Columns
+from .reweighting import Reweighting
+
+LONG = 3e6  # a batch with more Gram entries than this, over all its fits, heeds Ctrl-C
+
+
+class Problems:
+    """Lasso problems that share their columns.
+
+    Parameters
+    ----------
+    Y : array of shape (B, n), or (n,) for one problem
+    weights : array of shape (B, p), or (p,) for all
+    rows : Reweighting, optional
+        Versions of the design. Each serves an equal run of consecutive responses.
+    correlations : array of shape (B, p), optional
+        X'y / n for each response, if that is at hand.
+    """
+
+    def __init__(
+        self,
+        columns: Columns,
+        Y: Array,
+        weights: Array,
+        *,
+        rows: Reweighting | None = None,
+        correlations: Array | None = None,
+    ) -> None:
+        self.columns = columns
+        self.Y = Y.reshape(-1, columns.n)
+        self.weights = weights.reshape(-1, columns.p)
+        self.rows = rows
+        if correlations is None:
+            correlations = self.gradients(self.Y[:, None], slice(None))[:, 0]
+        self.correlations = correlations
+
+    def gradients(self, residuals: Array, which: Array | slice) -> Array:
+        """(., K, p) gradients, from the (., K, n) residuals of some of the problems."""
+        if self.rows:
+            residuals = self.rows.weigh(residuals, self.rows.versions_of(len(self.Y))[which])
+        count, steps, n = residuals.shape
+        return self.columns.correlate(residuals.reshape(-1, n)).reshape(count, steps, -1)
+
+    def whole_grams(self) -> Array | None:
+        """The Gram matrices of all the columns, if those are what the fits should use."""
+        if self.rows:
+            return self.rows.grams
+        return self.columns.gram()[None] if self.columns.use_gram else None
+
+    def gram_of(self, chosen: Array, which: Array) -> Array:
+        """The Gram matrices of some of the problems, each on its own row of `chosen`."""
+        if self.rows:
+            return self.rows.gram_of(chosen, self.rows.versions_of(len(self.Y))[which])
+        return self.columns.gram_of(chosen)
+
+
+class Fits(NamedTuple):
+    """The lasso's coefficients, and those of least squares on its support (empty if not wanted)."""
+
+    lasso: Array
+    least_squares: Array
+
+
+def solve(batch: Batch, alphas: Array, least_squares: bool) -> Fits:
+    """Fits of shape (B, len(alphas), p), or an error if any is not optimal."""
+    count, p = batch.correlations.shape
+    long = count * len(alphas) * p**2 > LONG
+    lasso, refits, solved = interruptible(solve_lasso, batch, alphas, least_squares, long=long)
+    if not solved:
+        raise ArithmeticError(
+            "A lasso fit cannot meet its optimality conditions: the columns of X are too nearly "
+            "collinear for so small an alpha."
+        )
+    return Fits(lasso, refits)
+
+
+def zero_fits(count: int, steps: int, p: int, least_squares: bool) -> Fits:
+    """Arrays of the shapes that `solve` returns."""
+    return Fits(np.zeros((count, steps, p)), np.zeros((count if least_squares else 0, steps, p)))

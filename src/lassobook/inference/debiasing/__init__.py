@@ -1,0 +1,1 @@
+"""The de-biased lasso's scores, standard errors and group tests."""

@@ -1,0 +1,1 @@
+"""Solution paths, and the tests that are made along them."""

@@ -1,0 +1,214 @@
+"""The tests along a path, and the rules that choose a model's size from them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ... import checks
+from ...solvers.compiling import Array
+from ..display import Printable, Summary, as_label, axes
+from .path_result import NOTES, SolutionPath
+from .penalties import LABELS
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+class Spacings(NamedTuple):
+    """For each test, three knots in standard errors; NaN where there is no spacing test."""
+
+    previous: Array
+    current: Array
+    following: Array
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CovarianceTest(Printable):
+    """Tests at the entries of a path.
+
+    Each p-value tests a step (are all the signals already in the model?), not the feature that
+    enters at it. Features that enter together share one test.
+
+    Attributes
+    ----------
+    statistics, pvalues : arrays
+        One for each test, in order.
+    null : str
+        "permutation"; or "theory", which is Exp(1), or F(2, df) if sigma was estimated, and under
+        MCP that law times gamma / (gamma - 1).
+    sigma : float
+    sigma_source : str
+        "given", "least squares" or "lasso at cv-1se".
+    df : float
+        The residual degrees of freedom; infinite if sigma was given.
+    path : SolutionPath
+
+    References
+    ----------
+    Fan and Ke (2014). Discussion: "A significance test for the lasso". *The Annals of Statistics*
+    42.
+
+    G'Sell, Wager, Chouldechova and Tibshirani (2016). Sequential selection procedures and false
+    discovery rate control. *Journal of the Royal Statistical Society, Series B* 78, 423-444.
+
+    Tibshirani, Taylor, Lockhart and Tibshirani (2016). Exact post-selection inference for
+    sequential regression procedures. *Journal of the American Statistical Association* 111.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> test = lb.covariance_test(X, y, sigma=54)
+    >>> test.forward_stop(level=0.1)
+    5
+    >>> test.q_statistics(d=3, k_max=2).round(1).tolist()
+    [46.1, 26.8, 10.8]
+    """
+
+    statistics: Array
+    pvalues: Array
+    sigma: float
+    sigma_source: str
+    df: float
+    path: SolutionPath
+    null: str
+    _knots: Array
+    _spacings: Spacings
+
+    @cached_property
+    def spacing_pvalues(self) -> Array:
+        """Spacing p-values (Tibshirani et al., 2016), for the lasso up to its first drop.
+
+        NaN elsewhere. An estimated sigma is treated as known.
+        """
+        from scipy.special import log_ndtr
+
+        # The logarithms of normal tail areas, so that a strong signal does not give 0 / 0.
+        before, here, after = (log_ndtr(-knot) for knot in self._spacings)
+        with np.errstate(invalid="ignore"):
+            return np.exp(here - after) * np.expm1(before - here) / np.expm1(before - after)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each entry.
+
+        Returns
+        -------
+        DataFrame
+            The columns are feature, alpha, statistic, pvalue, spacing_pvalue and step.
+        """
+        import pandas as pd
+
+        events = self.path.to_frame()
+        entries = events[(events["event"] == "enters") & events["knot"].isin(self._knots + 1)]
+        test = np.searchsorted(self._knots + 1, entries["knot"])
+        table = {
+            "feature": entries["feature"].to_numpy(),
+            "alpha": entries["alpha"].to_numpy(),
+            "statistic": self.statistics[test],
+            "pvalue": self.pvalues[test],
+            "spacing_pvalue": self.spacing_pvalues[test],
+            "step": test + 1,
+        }
+        return pd.DataFrame(table)
+
+    def q_statistics(self, d: int = 6, k_max: int = 4) -> Array:
+        """Fan and Ke's Q_0, ..., Q_kmax: Q_k is the mean of j * T_(k+j) over j = 1, ..., d.
+
+        Returns
+        -------
+        array of shape (k_max + 1,)
+        """
+        d = checks.check_count(d, "d", 1)
+        k_max = checks.check_count(k_max, "k_max", 0)
+        available = int(np.isfinite(self.statistics).cumprod().sum())
+        if available < d + k_max:
+            raise ValueError(
+                f"d={d} and k_max={k_max} need {d + k_max} statistics, and the path has "
+                f"{available}; lower d or k_max, or raise max_steps."
+            )
+        return np.correlate(self.statistics[: d + k_max], np.arange(1, d + 1) / d)
+
+    def choose_k0(self, d: int = 6, k_max: int = 4) -> int:
+        """Fan and Ke's model size: the k up to `k_max` whose Q_k is nearest to 1.
+
+        Warns if that is `k_max`, which may only mean that the range is too short.
+
+        Returns
+        -------
+        int
+        """
+        k0 = int(np.argmin(abs(self.q_statistics(d, k_max) - 1)))
+        if k0 == k_max:
+            checks.warn(f"Q_k is nearest to 1 at k_max={k_max}, so the range may be too short.")
+        return k0
+
+    def forward_stop(self, level: float = 0.1, pvalues: str = "spacing") -> int:
+        """ForwardStop (G'Sell et al., 2016): the number of steps to keep at a false discovery rate.
+
+        It is the largest k at which the mean of -log(1 - p) over the first k steps is at most
+        `level`. `pvalues` is "spacing" or "covariance". Warns if every step that has a p-value is
+        kept and the path goes on.
+
+        Returns
+        -------
+        int
+        """
+        level = checks.check_number(level, "level", high=1)
+        checks.check_choice(pvalues, "pvalues", ("spacing", "covariance"))
+        if pvalues == "spacing" and self.path.penalty != "lasso":
+            raise ValueError(
+                'Spacing p-values exist only for the lasso; pass pvalues="covariance".'
+            )
+        p = self.spacing_pvalues if pvalues == "spacing" else self.pvalues
+        with np.errstate(divide="ignore"):
+            means = np.cumsum(-np.log1p(-p)) / np.arange(1, len(p) + 1)
+        k = int(np.flatnonzero(means <= level).max(initial=-1)) + 1
+        goes_on = k < len(p) or self.path.status != "complete"
+        if k == np.isfinite(p).sum() and goes_on:
+            checks.warn(
+                f"ForwardStop keeps all {k} steps that have p-values; later ones may qualify too."
+            )
+        return k
+
+    def plot(self, ax: Axes | None = None, steps: int = 20) -> Axes:
+        """Draw the p-values of the first steps, on a log scale that is cut at 1e-10.
+
+        Returns
+        -------
+        matplotlib Axes
+        """
+        ax = axes(ax)
+        table = self.to_frame().head(steps)
+        x = np.arange(len(table))
+        ax.plot(x, table["pvalue"].clip(lower=1e-10), "o", label="Covariance test")
+        if table["spacing_pvalue"].notna().any():
+            ax.plot(x, table["spacing_pvalue"].clip(lower=1e-10), "x", label="Spacing test")
+        ax.axhline(0.05, color="0.5", linestyle=":", label="0.05")
+        ax.set_xticks(x, [as_label(name) for name in table["feature"]], rotation=45, ha="right")
+        ax.set(
+            yscale="log",
+            xlabel="Step, named by the feature that enters",
+            ylabel="p-value of the step (cut at 1e-10)",
+        )
+        ax.legend()
+        return ax
+
+    def _null_law(self) -> str:
+        if self.null == "permutation":
+            return "by permutation"
+        law = "Exp(1)" if self.df == np.inf else f"F(2, {self.df:g})"
+        return f"{law} x gamma/(gamma - 1)" if self.path.penalty == "mcp" else law
+
+    def _summary(self) -> Summary:
+        title = (
+            f"Covariance test ({LABELS[self.path.penalty]}): sigma = {self.sigma:.4g} "
+            f"({self.sigma_source}), null law {self._null_law()}"
+        )
+        note = "A p-value tests a step (are all signals already in?), not the feature that enters. "
+        return Summary(title, self.to_frame(), note + NOTES[self.path.status])

@@ -1,0 +1,114 @@
+"""The exact solution path of the lasso, SCAD and MCP."""
+
+from typing import Any
+
+import numpy as np
+
+from ...checks import check_count
+from ...fitting.homotopy import Homotopy
+from ...solvers import homotopy as kernel
+from ..data import Data, Weights, standardise
+from .path_result import SolutionPath
+from .penalties import pieces_of
+
+STATUS = {
+    kernel.COMPLETE: "complete",
+    kernel.TRUNCATED: "max_steps",
+    kernel.NONCONVEX: "nonconvex",
+    kernel.IMPRECISE: "precision",
+}
+
+
+def solution_path(
+    X: Any,
+    y: Any,
+    penalty: str = "lasso",
+    gamma: float | None = None,
+    max_steps: int | None = None,
+    *,
+    penalty_weights: Any = None,
+    standardize: bool = True,
+    fit_intercept: bool = True,
+) -> SolutionPath:
+    """Follow the minimiser of RSS / (2n) + penalty exactly, from the empty model down.
+
+    Ties and duplicated columns are allowed. Where the minimiser is not unique, the path keeps to
+    one whose active columns are linearly independent. Every knot is checked against the
+    optimality conditions, and the path ends before the first that misses them by a millionth of
+    its penalty (or by 1e-12 of the first knot's, if that is more).
+
+    Parameters
+    ----------
+    X : array, DataFrame or Design of shape (n, p)
+    y : array of shape (n,)
+    penalty : "lasso", "scad" or "mcp"
+        A SCAD or MCP path is followed for as long as it is a strict local minimum.
+    gamma : float, optional
+        SCAD's a (above 2, by default 3.7) or MCP's gamma (above 1, by default 3).
+    max_steps : int, optional
+        Stop after this many changes of the active set.
+    penalty_weights : array of shape (p,), optional
+        Column j has the penalty alpha * penalty_weights[j]. 0 leaves it unpenalised, so that it is
+        in the model from the start, and infinity keeps it out.
+    standardize : bool
+        Apply the penalty to columns scaled to mean square 1.
+    fit_intercept : bool
+
+    Returns
+    -------
+    SolutionPath
+
+    References
+    ----------
+    Efron, Hastie, Johnstone and Tibshirani (2004). Least angle regression. *The Annals of
+    Statistics* 32.
+
+    Fan and Li (2001). Variable selection via nonconcave penalized likelihood and its oracle
+    properties. *Journal of the American Statistical Association* 96, 1348-1360.
+
+    Zhang (2010). Nearly unbiased variable selection under minimax concave penalty. *The Annals of
+    Statistics* 38, 894-942.
+
+    Examples
+    --------
+    >>> import lassobook as lb
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> lb.solution_path(X, y, max_steps=4).to_frame()["feature"].tolist()
+    ['bmi', 's5', 'bp', 's3']
+    """
+    data = standardise(X, y, fit_intercept=fit_intercept)
+    weights = data.weights(penalty_weights, standardize)
+    return in_units(follow(data, weights, penalty, gamma, max_steps), data, penalty)
+
+
+def follow(
+    data: Data, weights: Weights, penalty: str, gamma: float | None, max_steps: int | None
+) -> Homotopy:
+    """The path on the standardised scale."""
+    return Homotopy(
+        data.columns,
+        data.y,
+        weights.values,
+        pieces=pieces_of(penalty, gamma),
+        standardize=weights.standardize,
+        max_steps=None if max_steps is None else check_count(max_steps, "max_steps", 1),
+    )
+
+
+def in_units(path: Homotopy, data: Data, penalty: str) -> SolutionPath:
+    """The path as the user gets it."""
+    used, standardised = path.coefs()
+    compact = standardised * data.units.per_coefficient(used)
+    coefs = np.zeros((len(compact), data.columns.p))
+    coefs[:, used] = compact
+    return SolutionPath(
+        alphas=path.knots.alphas * data.units.y_scale,
+        coefs=coefs,
+        intercepts=data.units.intercept(compact, used),
+        features=data.names,
+        penalty=penalty,
+        status=STATUS[path.status],
+        _scale=data.units.x_scale,
+        _penalised=path.weights > 0,
+    )

@@ -1,0 +1,104 @@
+"""What a running chapter hands to the build, as metadata on its cells' outputs."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar
+
+from .claims import Value
+
+KEY = "lassobook"  # in an output's metadata
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What fixes a result's numbers. `changed` has the parameters that are not the usual ones."""
+
+    version: str
+    commit: str
+    seed: int
+    year: int
+    changed: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Record:
+    """Something that can be cited: its permanent id, and the page that it is on."""
+
+    kind: ClassVar[str]
+    id: str
+    page: str
+    stamp: Stamp
+
+    @property
+    def anchor(self) -> str:
+        """Where it is on its page."""
+        return self.id.lower()
+
+    @property
+    def title(self) -> str:
+        """For example, "Figure fk-fig1"."""
+        return f"{self.kind.capitalize()} {self.id}"
+
+    def as_metadata(self) -> dict[str, Any]:
+        """The form that `from_metadata` reads."""
+        return {KEY: {"kind": self.kind, **asdict(self)}}
+
+
+@dataclass(frozen=True)
+class Exhibit(Record):
+    """A figure or a table. `original` names its counterpart in a paper."""
+
+    formats: ClassVar[tuple[str, ...]]
+    caption: str
+    original: str | None
+
+    @property
+    def stem(self) -> str:
+        """The path of its files in the site, less their suffixes."""
+        return f"{self.kind}s/{self.id}"
+
+
+@dataclass(frozen=True)
+class FigureRecord(Exhibit):
+    """A figure, with the text that describes it to a reader who cannot see it."""
+
+    kind = "figure"
+    formats = ("svg", "pdf", "png", "csv", "bib")
+    alt: str
+
+
+@dataclass(frozen=True)
+class TableRecord(Exhibit):
+    """A table, with its rows as Markdown."""
+
+    kind = "table"
+    formats = ("csv", "bib")
+    body: str
+
+
+@dataclass(frozen=True)
+class ClaimRecord(Record):
+    """A claim and its evidence. The build adds `fragile`: other seeds' differing verdicts."""
+
+    kind = "claim"
+    statement: str
+    rule: str
+    data: str
+    verdict: str
+    values: list[Value]
+    fragile: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        """For example, "FK1"."""
+        return self.id
+
+
+def from_metadata(metadata: dict[str, Any]) -> Record:
+    """The record in an output's metadata."""
+    fields = dict(metadata[KEY])
+    kind = fields.pop("kind")
+    fields["stamp"] = Stamp(**fields["stamp"])
+    if kind == "claim":
+        fields["values"] = [Value(**value) for value in fields["values"]]
+    classes = {"figure": FigureRecord, "table": TableRecord, "claim": ClaimRecord}
+    return classes[kind](**fields)

@@ -1,0 +1,110 @@
+"""Run the "Your own data" notebook on a table, and write the result as one HTML file."""
+
+import html
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from pathlib import Path
+from string import Template
+
+import nbformat
+from nbformat import NotebookNode
+from tqdm import tqdm
+
+from .. import __version__, sources
+from ..context import Context
+from ..execution import notebooks, output
+from ..execution.errors import BuildError, CellError
+from ..execution.runner import Runner
+
+CHAPTER = "your-data"
+PAGE = "report.html"
+RESULTS = "results.csv"
+NOTEBOOK = "report.ipynb"
+TEMPLATE = Path(__file__).with_suffix(".html")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of ``lassobook report``, which are parameters of the notebook."""
+
+    response: str
+    exclude: list[str]
+    categorical: list[str]
+    drop_missing: bool
+    level: float
+    resamples: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not 0 < self.level < 1:
+            raise BuildError("--level must be between 0 and 1, such as 0.95.")
+        if self.seed < 0:
+            raise BuildError("--seed must not be negative.")
+        if round((self.resamples + 1) * (1 - self.level), 9) < 2:
+            raise BuildError("--resamples is too small for this --level; it needs 2 / (1 - level).")
+
+
+def write(table: Path, target: Path, options: Options) -> None:
+    """Write the report's files to `target`. If anything fails, what was there stays as it was."""
+    _check_paths(table, target)
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as background:
+        folder = Path(scratch)
+        background.submit(import_module, "nbconvert")  # it loads while the kernel works
+        notebook = _execute(table, options, folder)
+        nbformat.write(notebook, folder / NOTEBOOK)
+        _move_messages_to_terminal(notebook)
+        (folder / PAGE).write_text(_page(notebook, table, options.seed), "utf-8")
+        output.install(folder, target)
+
+
+def _check_paths(table: Path, target: Path) -> None:
+    if not table.is_file():
+        raise BuildError(f"There is no file {table}.")
+    names = [PAGE, RESULTS, NOTEBOOK]
+    if any((target / name).exists() and (target / name).samefile(table) for name in names):
+        raise BuildError(
+            f"The report would overwrite its own input, {table}; choose another --output."
+        )
+    output.check(target, names)
+
+
+def _execute(table: Path, options: Options, folder: Path) -> NotebookNode:
+    notebook = notebooks.read(sources.root() / "book" / f"{CHAPTER}.py")
+    notebook.cells = [cell for cell in notebook.cells if not notebooks.has_tag(cell, "book-only")]
+    parameters = {"table": str(table.absolute()), "results": RESULTS, **asdict(options)}
+    notebooks.set_parameters(notebook, CHAPTER, parameters)
+    with tqdm(bar_format="{desc}", leave=False, disable=None) as line:
+        runner = Runner(folder, lambda chapter, progress: line.set_description_str(progress))
+        try:
+            return runner.execute(notebook, CHAPTER, Context(cache=Context.current().cache))
+        except CellError as error:
+            raise BuildError(" ".join(error.message.split()) or error.kind) from None
+
+
+def _move_messages_to_terminal(notebook: NotebookNode) -> None:
+    for cell in notebooks.cells(notebook, "code"):
+        for shown in cell.outputs:
+            if shown.output_type == "stream":
+                print(shown.text.rstrip(), file=sys.stderr)
+        cell.outputs = [shown for shown in cell.outputs if shown.output_type != "stream"]
+
+
+def _page(notebook: NotebookNode, table: Path, seed: int) -> str:
+    from nbconvert import HTMLExporter
+
+    exporter = HTMLExporter(
+        template_name="basic",
+        exclude_input=True,
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+    )
+    body, _ = exporter.from_notebook_node(notebook)
+    commit = sources.commit()[:12]
+    return Template(TEMPLATE.read_text("utf-8")).substitute(
+        title=html.escape(f"Lasso report on {table.name}"),
+        body=body,
+        footer=f"Made by lassobook {__version__} (commit {commit}) with seed {seed}.",
+    )

@@ -1,0 +1,97 @@
+"""Run blocks of replicates in this process, in local workers, or on a Dask cluster."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from ..context import Context
+from ..solvers.compiling import Array
+from . import cache
+from .experiment import Experiment, Results
+
+# A worker's unpacked parcels, by fingerprint, so that a Design keeps its Gram matrix.
+_unpacked: dict[str, Any] = {}
+
+
+def local_jobs() -> int:
+    """LASSOBOOK_JOBS, or the number of cores."""
+    return Context.current().jobs or cpu_count()
+
+
+def check_scheduler(address: str) -> None:
+    """Fail early, and plainly, if a Dask cluster cannot be used."""
+    try:
+        from distributed import Client
+
+        Client(address, timeout=10).close()
+    except ImportError:
+        raise OSError(
+            'A scheduler needs Dask: install the extra, as in pip install ".[cluster]".'
+        ) from None
+    except (OSError, ValueError) as error:
+        raise OSError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+def run_blocks(
+    experiment: Experiment, keys: list[str], blocks: list[range]
+) -> Iterator[tuple[range, Results]]:
+    """Yield each block as it is finished. `keys` are the fingerprints of the experiment's parts."""
+    scheduler = Context.current().scheduler
+    if not blocks or (local_jobs() == 1 and not scheduler):
+        yield from ((block, experiment.run(block)) for block in blocks)
+        return
+    # As arrays, the parcels reach each worker once: memory-mapped by joblib, scattered by Dask.
+    # Dask names data by content, and an earlier client may be releasing the same; so add a salt.
+    salt = os.urandom(8)
+    parts = experiment.parts()
+    parcels = [np.frombuffer(cloudpickle.dumps(part) + salt, np.uint8) for part in parts]
+    outline = experiment.with_parts([None] * len(parts))
+    job = delayed(_unpack_and_run)
+    jobs = (job(cache.library_digest(), outline, keys, block, *parcels) for block in blocks)
+    with _on_cluster(scheduler, parcels) if scheduler else _on_this_machine() as n_jobs:
+        yield from Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(jobs)
+
+
+@contextmanager
+def _on_cluster(scheduler: str, parcels: list[Array]) -> Iterator[int]:
+    from distributed import Client
+
+    with (
+        Client(scheduler) as client,
+        parallel_config("dask", client=client, scatter=parcels, wait_for_workers_timeout=120),
+    ):
+        yield -1  # every worker
+
+
+@contextmanager
+def _on_this_machine() -> Iterator[int]:
+    with parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+        # loky takes a new design's Gram matrices for a leak, and replaces the worker.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        yield local_jobs()
+
+
+def _unpack_and_run(
+    library: str, outline: Experiment, keys: list[str], block: range, *parcels: Array
+) -> tuple[range, Results]:
+    global _unpacked
+    if library != cache.library_digest():
+        raise RuntimeError(
+            "A worker has another version of lassobook, Python or a numerical package than the "
+            "notebook; restart the kernel, or install the same ones on the cluster."
+        )
+    known = _unpacked  # another thread may replace it
+    parts = [
+        known[key] if key in known else pickle.loads(parcel.data)
+        for key, parcel in zip(keys, parcels, strict=True)
+    ]
+    _unpacked = dict(zip(keys, parts, strict=True))
+    del known  # the last experiment's design may be large
+    return block, outline.with_parts(parts).run(block)

@@ -1,0 +1,1 @@
+"""Executing the chapters, staging the pages, and building the book."""

@@ -1,0 +1,70 @@
+"""Everything that the chapters published, and the files that list it."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..execution.errors import BuildError
+from ..publishing import citation
+from ..publishing.records import ClaimRecord, Exhibit, Record
+from . import seeds
+from .provenance import Provenance
+
+CLAIM_KEYS = ("id", "statement", "page", "rule", "data", "verdict", "fragile", "values")
+FIGURE_KEYS = ("id", "page", "caption", "original")
+
+
+class Catalogue:
+    """The book's figures, tables and claims.
+
+    Attributes
+    ----------
+    exhibits : list
+        The figures and tables, in the order of the book.
+    claims : dict
+        By id: FK1, FK2 and so on, then LY, then X.
+    """
+
+    def __init__(self, records: list[Record]) -> None:
+        uses = Counter(record.id for record in records)
+        if repeated := [f"{r.id} ({r.page})" for r in records if uses[r.id] > 1]:
+            raise BuildError(f"An id is used twice: {', '.join(repeated)}.")
+        claims = sorted((r for r in records if isinstance(r, ClaimRecord)), key=_prefix_and_number)
+        self.claims = {claim.id: seeds.with_fragility(claim) for claim in claims}
+        self.exhibits = [record for record in records if isinstance(record, Exhibit)]
+        self._titles = {record.anchor: record.title for record in records}
+
+    def name_links(self, text: str) -> str:
+        """Give an empty link to a figure, table or claim its permanent name as text."""
+
+        def named(link: re.Match[str]) -> str:
+            anchor = link[1]
+            return f"[{self._titles.get(anchor, '')}](#{anchor})"
+
+        return re.sub(r"\[\]\(#([\w-]+)\)", named, text)
+
+    def export(self, folder: Path, provenance: Provenance, url: str | None) -> None:
+        """Write the JSON files, and a BibTeX file beside each figure and table."""
+        for exhibit in self.exhibits:
+            (folder / f"{exhibit.stem}.bib").write_text(citation.bibtex(exhibit, url), "utf-8")
+        figures = [exhibit for exhibit in self.exhibits if exhibit.kind == "figure"]
+        files = {
+            "claims.json": [_entry(claim, CLAIM_KEYS) for claim in self.claims.values()],
+            "figures.json": [_entry(figure, FIGURE_KEYS) for figure in figures],
+            "provenance.json": asdict(provenance),
+        }
+        for name, content in files.items():
+            (folder / name).write_text(json.dumps(content, indent=1))
+
+
+def _prefix_and_number(claim: ClaimRecord) -> tuple[str, int]:
+    prefix = claim.id.rstrip("0123456789")
+    return prefix, int(claim.id.removeprefix(prefix) or 0)
+
+
+def _entry(record: Record, keys: tuple[str, ...]) -> dict[str, Any]:
+    fields = asdict(record)
+    return {key: fields[key] for key in keys}

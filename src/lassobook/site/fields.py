@@ -1,0 +1,101 @@
+"""The fields that the book's Markdown pages can use: the scorecard, the indexes, provenance."""
+
+import re
+from functools import cached_property
+
+import pandas as pd
+
+from ..publishing import markup
+from ..publishing.claims import SCORED
+from ..publishing.records import ClaimRecord, Exhibit, FigureRecord
+from . import myst, seeds
+from .catalogue import Catalogue
+from .provenance import Provenance
+from .speed import Speed
+
+PAPERS = {"FK": "Fan and Ke (2014)", "LY": "Liu and Yu (2017), on stand-in designs"}
+END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
+
+
+class BookFields:
+    """Views of everything that the chapters published. A page calls them as ``{{book.name()}}``."""
+
+    def __init__(self, catalogue: Catalogue, provenance: Provenance, web: bool) -> None:
+        self.catalogue = catalogue
+        self.provenance = provenance
+        self.web = web
+
+    @cached_property
+    def speed(self) -> Speed:
+        """The recorded benchmark."""
+        return Speed()
+
+    def value(self, id: str, name: str) -> float:
+        """The estimate of the one value of a claim whose name contains `name`."""
+        (found,) = (value for value in self.catalogue.claims[id].values if name in value.name)
+        return found.estimate
+
+    def scorecard(self) -> str:
+        """The claims of each paper, by verdict."""
+        claims = self.catalogue.claims.values()
+        rows = []
+        for verdict in dict.fromkeys([*SCORED, *(claim.verdict for claim in claims)]):
+            if not verdict.startswith("finding"):
+                cells = {paper: self._tally(prefix, verdict) for prefix, paper in PAPERS.items()}
+                rows.append({"Verdict": myst.badge(verdict), **cells})
+        text = markup.table(pd.DataFrame(rows))
+        if any(claim.fragile for claim in claims):
+            text += "\n\n† Fragile: another seed gave another verdict."
+        return text
+
+    def ledger(self, prefix: str) -> str:
+        """Every claim of a part."""
+        rows = [
+            (_link(claim), claim.statement, myst.badge(claim.verdict, bool(claim.fragile)))
+            for claim in self._part(prefix)
+        ]
+        return markup.table(pd.DataFrame(rows, columns=["Id", "Statement", "Verdict"]))
+
+    def other_seeds(self) -> str:
+        """The seeds with which the verdicts have been compared."""
+        return ", ".join(seeds.recorded()) or "none"
+
+    def index(self, kind: str) -> str:
+        """The figures as cards with thumbnails, or the tables as a list."""
+        exhibits = [exhibit for exhibit in self.catalogue.exhibits if exhibit.kind == kind]
+        if not (kind == "figure" and self.web):
+            return "\n".join(f"- {_link(exhibit)}. {_lead(exhibit)}" for exhibit in exhibits)
+        cards = [_card(figure) for figure in exhibits if isinstance(figure, FigureRecord)]
+        return myst.directive("grid", "1 2 2 2", "\n".join([":gutter: 2\n", *cards]), colons=4)
+
+    def listing(self, key: str, *columns: str) -> str:
+        """A part of provenance.json as a table."""
+        rows = getattr(self.provenance, key).items()
+        return markup.table(pd.DataFrame(rows, columns=list(columns)))
+
+    def _part(self, prefix: str) -> list[ClaimRecord]:
+        return [claim for id, claim in self.catalogue.claims.items() if id.startswith(prefix)]
+
+    def _tally(self, prefix: str, verdict: str) -> str:
+        """How many of a paper's claims have a verdict, and which."""
+        links = [
+            _link(claim) + ("†" if claim.fragile else "")
+            for claim in self._part(prefix)
+            if claim.verdict == verdict
+        ]
+        return f"**{len(links)}**: {', '.join(links)}" if links else "**0**"
+
+
+def _link(record: ClaimRecord | Exhibit) -> str:
+    return f"[{record.title}](#{record.anchor})"
+
+
+def _lead(exhibit: Exhibit) -> str:
+    """The caption's first sentence, and the original that it follows."""
+    lead, *_ = re.split(END_OF_SENTENCE, exhibit.caption)
+    return f"{lead} *{exhibit.original}.*" if exhibit.original else lead
+
+
+def _card(figure: FigureRecord) -> str:
+    thumbnail = f"[![{figure.alt}]({figure.stem}.png)](#{figure.anchor})"
+    return myst.directive("grid-item-card", _link(figure), f"{thumbnail}\n\n{_lead(figure)}")

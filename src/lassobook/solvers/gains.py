@@ -1,0 +1,126 @@
+"""What an entry on the path adds to c'b, the inner product of the response and the fit."""
+
+import numpy as np
+
+from .compiling import Array, helper, in_place, integer, kernel
+from .homotopy import COMPLETE, NO_LIMIT, Knots, follow_path
+from .penalties import PathProblem
+
+
+@kernel
+def entry_gains(problem: PathProblem, knots: Knots, stop: Array) -> tuple[Array, Array]:
+    """For each knot at which columns enter, what they add by the next change of the active set.
+
+    Returns
+    -------
+    gains : (K,)
+        c'(b - a), where b is the path at that change and a is the fit there without the newcomers.
+        NaN at other knots, and where either fit is not reached.
+    turns : (K,)
+        The squared G-norm of the change in direction. NaN at other knots.
+    """
+    count, p = knots.coefs.shape
+    gains = np.full(count, np.nan)
+    turns = np.full(count, np.nan)
+    earlier = np.empty(p, np.int64)
+    for k in range(count - 1):
+        ahead = k + 1
+        while ahead < count and not knots.changes[ahead]:
+            ahead += 1
+        if ahead == count or stop[0]:
+            break
+        size, enters, turn = _split_columns(problem, knots, k, earlier)
+        if not enters:
+            continue
+        end = knots.alphas[ahead]
+        runs_on, without = _extrapolate(problem, knots, k, earlier[:size], end)
+        if not runs_on:
+            without = _follow_without_newcomers(problem, knots, k, earlier[:size], end, stop)
+        gains[k] = _dot(problem.correlations, knots.coefs[ahead]) - without
+        turns[k] = turn
+    return gains, turns
+
+
+@kernel
+def first_gains(batch: PathProblem) -> Array:
+    """c'b at the end of the first step, for problems that are stacked along a first axis."""
+    count, p = batch.correlations.shape
+    gains = np.zeros(count)
+    start = np.zeros(p)
+    never_stop = np.zeros(1, np.bool_)
+    for b in range(count):
+        correlations, weights = batch.correlations[b], batch.weights[b]
+        problem = PathProblem(
+            batch.gram[b], correlations, weights, batch.concavities[b], batch.pieces
+        )
+        first = 0.0
+        for j in range(p):
+            first = max(first, abs(correlations[j]) / weights[j])
+        knots, _ = follow_path(problem, start, first, 0.0, integer(1), never_stop)
+        gains[b] = _dot(correlations, knots.coefs[-1])
+    return gains
+
+
+@in_place
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
+
+
+@in_place
+def _split_columns(
+    problem: PathProblem, knots: Knots, k: int, earlier: Array
+) -> tuple[int, bool, float]:
+    """List the columns active before knot k. Returns how many, whether any enters, and the turn."""
+    coefs, directions = knots.coefs, knots.directions
+    size = 0
+    enters = False
+    turn = 0.0
+    for j in range(len(earlier)):
+        if k > 0 and (coefs[k, j] != 0 or coefs[k - 1, j] != 0):
+            earlier[size] = j
+            size += 1
+        elif directions[k, j] != 0:
+            enters = True
+            for t in range(len(earlier)):
+                previous = directions[k - 1, t] if k > 0 else 0.0
+                turn += directions[k, j] * problem.gram[j, t] * (directions[k, t] - previous)
+    return size, enters, turn
+
+
+@in_place
+def _extrapolate(
+    problem: PathProblem, knots: Knots, k: int, earlier: Array, end: float
+) -> tuple[bool, float]:
+    """Run the segment before knot k on to `end`. Returns whether that is a solution, and c'b."""
+    runs_on = len(earlier) == 0 or len(problem.pieces.edge) == 1
+    total = 0.0
+    for j in earlier:
+        coef = knots.coefs[k, j] + (knots.alphas[k] - end) * knots.directions[k - 1, j]
+        runs_on &= coef * knots.coefs[k, j] > 0
+        total += problem.correlations[j] * coef
+    return runs_on, total
+
+
+@helper
+def _follow_without_newcomers(
+    problem: PathProblem, knots: Knots, k: int, earlier: Array, end: float, stop: Array
+) -> float:
+    """c'b at `end`, on the path of the `earlier` columns alone; NaN if it ends too soon."""
+    size = len(earlier)
+    small = PathProblem(
+        np.empty((size, size)), np.empty(size), np.empty(size), np.empty(size), problem.pieces
+    )
+    start = np.empty(size)
+    for i in range(size):
+        j = earlier[i]
+        start[i] = knots.coefs[k, j]
+        small.correlations[i] = problem.correlations[j]
+        small.weights[i] = problem.weights[j]
+        small.concavities[i] = problem.concavities[j]
+        for t in range(size):
+            small.gram[i, t] = problem.gram[j, earlier[t]]
+    path, status = follow_path(small, start, knots.alphas[k], end, integer(NO_LIMIT), stop)
+    return _dot(small.correlations, path.coefs[-1]) if status == COMPLETE else np.nan

@@ -1,43 +1,75 @@
-# Time one call in glmnet or lars. Arguments: data file, n, p, call, alpha, small alpha, steps.
+# Time one call in glmnet or lars, and print the result as worker.py does.
+# Arguments: a file of y and then X, as doubles; n; p; the call; alpha; the small alpha; steps.
 args <- commandArgs(TRUE)
-n <- as.integer(args[2]); p <- as.integer(args[3]); call <- args[4]
-alpha <- as.numeric(args[if (call == "Lasso, dense") 6 else 5])
+n <- as.integer(args[2])
+p <- as.integer(args[3])
+call <- args[4]
+alpha <- as.numeric(if (call == "Lasso, dense") args[6] else args[5])
+steps <- as.integer(args[7])
+
 connection <- file(args[1], "rb")
 y <- readBin(connection, "double", n)
-X <- readBin(connection, "double", n * p); dim(X) <- c(n, p)
+X <- readBin(connection, "double", n * p)
+dim(X) <- c(n, p)
 close(connection)
-suppressMessages({ library(glmnet); library(lars) })
+suppressMessages({
+  library(glmnet)
+  library(lars)
+})
 
-fit <- function(X, y) as.numeric(glmnet(X, y, lambda = alpha, standardize = FALSE)$beta)
-sampled <- function(step, total) {  # time part of a loop, and scale up
-  start <- Sys.time(); done <- 0
-  while (done < total && (done < 3 || as.numeric(Sys.time() - start, units = "secs") < 1)) { step(); done <- done + 1 }
-  skipped <<- as.numeric(Sys.time() - start, units = "secs") * (total / done - 1)
-  NULL
+seconds_since <- function(start) as.numeric(Sys.time() - start, units = "secs")
+
+# Run a loop for a second, and book the time that the rest of it would take.
+sampled <- function(step, total) {
+  start <- Sys.time()
+  done <- 0
+  while (done < total && (done < 3 || seconds_since(start) < 1)) {
+    step()
+    done <- done + 1
+  }
+  skipped <<- seconds_since(start) * (total / done - 1)
 }
+
+lasso <- function(X, y) as.numeric(glmnet(X, y, lambda = alpha, standardize = FALSE)$beta)
+
 run <- switch(call,
-  "path" = , "covariance test" = function() {
-    lars(X, y, max.steps = as.integer(args[7]), use.Gram = p <= 500); NULL
-  },
-  "Lasso, sparse" = , "Lasso, dense" = function() fit(X, y),
-  "Lasso, CV" = function() { cv.glmnet(X, y, nfolds = 10, lambda.min.ratio = 0.01); NULL },
+  "path" = ,
+  "covariance test" = function() lars(X, y, max.steps = steps, use.Gram = p <= 500),
+  "Lasso, sparse" = ,
+  "Lasso, dense" = function() lasso(X, y),
+  "Lasso, CV" = function() cv.glmnet(X, y, nfolds = 10, lambda.min.ratio = 0.01),
   "residual bootstrap" = function() {
-    fitted <- drop(X %*% fit(X, y))
-    sampled(function() fit(X, fitted + sample(y - fitted, replace = TRUE)), 1000)
+    fitted <- drop(X %*% lasso(X, y))
+    sampled(function() lasso(X, fitted + sample(y - fitted, replace = TRUE)), 1000)
   },
-  "paired bootstrap" = function() sampled(function() { i <- sample(n, replace = TRUE); fit(X[i, ], y[i]) }, 200)
+  "paired bootstrap" = function() {
+    refit <- function() {
+      rows <- sample(n, replace = TRUE)
+      lasso(X[rows, ], y[rows])
+    }
+    sampled(refit, 200)
+  }
 )
-invisible(glmnet(X[1:20, 1:5], y[1:20]))
-best <- Inf; deadline <- Sys.time() + 0.5
+
+invisible(glmnet(X[1:20, 1:5], y[1:20]))  # warm up
+best <- Inf
+first_start <- Sys.time()
 repeat {
-  skipped <- 0; start <- Sys.time(); coef <- run()
-  best <- min(best, as.numeric(Sys.time() - start, units = "secs") + skipped)
-  if (Sys.time() > deadline) break
+  skipped <- 0
+  start <- Sys.time()
+  result <- run()
+  best <- min(best, seconds_since(start) + skipped)
+  if (seconds_since(first_start) > 0.5) break
 }
+
 breach <- "null"
-if (!is.null(coef)) {
-  gradient <- drop(crossprod(X, y - X %*% coef)) / n / alpha
-  breach <- max(ifelse(coef != 0, abs(gradient - sign(coef)), abs(gradient) - 1))
+if (call %in% c("Lasso, sparse", "Lasso, dense")) {
+  gradient <- drop(crossprod(X, y - X %*% result)) / n / alpha
+  breach <- max(ifelse(result != 0, abs(gradient - sign(result)), abs(gradient) - 1))
 }
-peak <- as.numeric(gsub("\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE))) / 1024
-cat(sprintf('{"seconds": %g, "scaled_up": %s, "megabytes": %g, "breach": %s}\n', best, tolower(skipped > 0), peak, breach))
+peak_line <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+megabytes <- as.numeric(gsub("\\D", "", peak_line)) / 1024
+cat(sprintf(
+  '{"seconds": %g, "scaled_up": %s, "megabytes": %g, "breach": %s}\n',
+  best, tolower(skipped > 0), megabytes, breach
+))

@@ -11,73 +11,76 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import numpy as np
+from timers import ONE_THREAD
 
 import lassobook as lb
 from lassobook import sources
 from lassobook.simulation import designs
 
+COVARIANCE = "covariance test, 100 steps"
+TUNED = "Lasso, CV"
+BOOTSTRAP = "LassoOLS, CV and 200 resamples"
+NODEWISE = "DebiasedLasso, nodewise penalty 0.1"
+PATH = "whole path"
 JOBS = {
-    "covariance test, 100 steps": lambda X, y: lb.covariance_test(X, y, 1, max_steps=100),
-    "Lasso, CV": lambda X, y: lb.Lasso().fit(X, y),
-    "LassoOLS, CV and 200 resamples": lambda X, y: lb.bootstrap(
-        lb.LassoOLS(), X, y, n_resamples=200
-    ),
-    "DebiasedLasso, nodewise penalty 0.1": lambda X, y: lb.DebiasedLasso(
-        0.05, 0.1, method="nodewise"
-    ).fit(X, y),
-    "whole path": lambda X, y: lb.solution_path(X, y),
+    COVARIANCE: partial(lb.covariance_test, sigma=1, max_steps=100),
+    TUNED: lb.Lasso().fit,
+    BOOTSTRAP: partial(lb.bootstrap, lb.LassoOLS(), n_resamples=200),
+    NODEWISE: lb.DebiasedLasso(alpha=0.05, nodewise_alpha=0.1, method="nodewise").fit,
+    PATH: lb.solution_path,
 }
 SIZES = {
-    (17_500, 2000): list(JOBS)[:4],
-    (1750, 20_000): list(JOBS)[:4],
-    (200, 50_000): ["whole path", *list(JOBS)[1:3]],
+    (17_500, 2000): [COVARIANCE, TUNED, BOOTSTRAP, NODEWISE],
+    (1750, 20_000): [COVARIANCE, TUNED, BOOTSTRAP, NODEWISE],
+    (200, 50_000): [PATH, TUNED, BOOTSTRAP],
 }
-INTERRUPTED = {
-    "whole path": (1750, 2000),
-    "Lasso, CV": (1750, 20_000),
-    "DebiasedLasso, nodewise penalty 0.1": (200, 50_000),
-}
+INTERRUPTED = {PATH: (1750, 2000), TUNED: (1750, 20_000), NODEWISE: (200, 50_000)}
+INTERRUPT_AFTER = 1  # second
 
 
 def measure(job, n, p, interrupt):
+    """A row of a table: the job's time; or, if it is interrupted, how long it took to stop."""
     rng = np.random.default_rng(0)
     X = designs.gaussian(rng, n, p, "ar1", 0.5)
     y = X[:, :: p // 20] @ rng.normal(size=20) / 4 + rng.normal(size=n)
     JOBS[job](X[:50, :60], y[:50] + 9 * X[:50, 0])  # load the kernels
+    size = f"{n:,} × {p:,}"
     start = time.perf_counter()
     if interrupt:
-        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(INTERRUPT_AFTER, os.kill, (os.getpid(), signal.SIGINT)).start()
     try:
         JOBS[job](X, y)
     except KeyboardInterrupt:
-        return {"Call": job, "Size": f"{n:,} × {p:,}", "Seconds": time.perf_counter() - start - 1}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        return {"Call": job, "Size": size, "Seconds": time.perf_counter() - start - INTERRUPT_AFTER}
     return {
-        "Size": f"{n:,} × {p:,}",
+        "Size": size,
         "Call": job,
         "Seconds": time.perf_counter() - start,
-        "Peak MB": peak,
-        "X itself, MB": X.nbytes >> 20,
+        "Peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "X itself, MB": X.nbytes // 2**20,
     }
 
 
-def in_child(*arguments):
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
-    result = json.loads(
-        subprocess.check_output([sys.executable, __file__, json.dumps(arguments)], env=environment)
-    )
-    print(result, flush=True)
-    return result
+def in_child(job, size, interrupt=False):
+    command = [sys.executable, __file__, json.dumps([job, *size, interrupt])]
+    row = json.loads(subprocess.check_output(command, env=ONE_THREAD))
+    print(row, flush=True)
+    return row
+
+
+def main():
+    run = {
+        "scale": [in_child(job, size) for size, jobs in SIZES.items() for job in jobs],
+        "interrupt": [in_child(job, size, interrupt=True) for job, size in INTERRUPTED.items()],
+    }
+    sources.data("benchmark_scale.json").write_text(json.dumps(run, indent=1) + "\n")
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         print(json.dumps(measure(*json.loads(sys.argv[1]))))
     else:
-        run = {
-            "scale": [in_child(job, *size, False) for size, jobs in SIZES.items() for job in jobs],
-            "interrupt": [in_child(job, *size, True) for job, size in INTERRUPTED.items()],
-        }
-        sources.data("benchmark_scale.json").write_text(json.dumps(run, indent=1) + "\n")
+        main()

@@ -1,6 +1,6 @@
 """Time one implementation's calls, each in a forked child with a time limit. Unix only.
 
-Reads lines of JSON [problem file, call, limit, threads], and answers each with one line.
+It says "ready", then answers each line of JSON, {file, call, limit}, with another.
 """
 
 import contextlib
@@ -11,72 +11,86 @@ import signal
 import sys
 import time
 import warnings
-from types import SimpleNamespace
 
-import calls
 import numpy as np
+from problem import Problem, sampler
+
+OURS = {"lassobook": 1, "lassobook, 2 threads": 2}
+MOST_RUNS = 30
+PATIENCE = 0.5  # seconds after which no new run is begun
 
 
-def breach(X, y, alpha, coef):
-    """The largest violation of the lasso's optimality conditions, relative to the penalty."""
-    gradient = (y - y.mean() - X @ coef) @ X / len(y) / alpha
-    return float(np.where(coef != 0, abs(gradient - np.sign(coef)), abs(gradient) - 1).max())
+def calls_of(name):
+    """Import one implementation only: the peers' Python has no lassobook."""
+    if name in OURS:
+        import ours
+
+        return ours.calls(n_jobs=OURS[name])
+    import peers
+
+    return peers.PEERS[name]()
+
+
+def warm_up(calls, widths):
+    """Load or compile every kernel before the clock starts."""
+    rng = np.random.default_rng(0)
+    for p in widths:
+        X = rng.normal(size=(40, p))
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+        for call in calls.values():
+            call(Problem(X, X[:, 0] + X[:, 1], alpha=0.4, small_alpha=0.2, steps=2))
 
 
 def measure(call, problem, limit):
-    """The best of up to 30 runs in about half a second."""
-    times, deadline = [], time.perf_counter() + 0.5
-    while not times or (len(times) < 30 and time.perf_counter() < deadline):
+    """The best of a few runs. One that passes the limit kills the process."""
+    times = []
+    deadline = time.perf_counter() + PATIENCE
+    while not times or (len(times) < MOST_RUNS and time.perf_counter() < deadline):
         signal.setitimer(signal.ITIMER_REAL, limit)
-        calls.skipped_seconds[0], start = 0.0, time.perf_counter()
+        sampler.skipped_seconds = 0.0
+        start = time.perf_counter()
         fit = call(problem)
-        times.append(time.perf_counter() - start + calls.skipped_seconds[0])
+        times.append(time.perf_counter() - start + sampler.skipped_seconds)
     signal.setitimer(signal.ITIMER_REAL, 0)
     return {
         "seconds": min(times),
-        "scaled_up": calls.skipped_seconds[0] > 0,
+        "scaled_up": sampler.skipped_seconds > 0,
         "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "breach": breach(problem.X, *fit) if fit else None,
+        "breach": fit.breach(problem.X) if fit else None,
     }
+
+
+def answer(result):
+    print(json.dumps(result), file=sys.__stdout__, flush=True)
+
+
+def measure_in_child(call, file, limit):
+    if os.fork() == 0:
+        try:
+            answer(measure(call, Problem.load(file), limit))
+        except Exception as error:
+            answer({"error": repr(error)[:200]})
+        os._exit(0)
+    _, status = os.wait()
+    if os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGALRM:
+        answer({"seconds": limit, "stopped": True})
+    elif status:
+        answer({"error": f"status {status}"})
 
 
 def serve(name):
     warnings.simplefilter("ignore")
-    available, rng = calls.IMPLEMENTATIONS[name](), np.random.default_rng(0)
-    for p in (8, 700):  # load or compile every kernel before the clock starts
-        X = rng.normal(size=(40, p))
-        X = (X - X.mean(axis=0)) / X.std(axis=0)
-        for call in available.values() if p == 8 or name == "lassobook" else ():
-            with contextlib.redirect_stdout(sys.stderr):
-                call(
-                    SimpleNamespace(
-                        X=X, y=X[:, 0] + X[:, 1], alpha=0.4, small_alpha=0.2, steps=2, jobs=1
-                    )
-                )
+    calls = calls_of(name)
+    warm_up(calls, widths=[8, 700] if name in OURS else [8])  # 700 needs working sets
+    answer("ready")
     for line in sys.stdin:
-        file, call, limit, jobs = json.loads(line)
-        if call not in available:
-            print("null", flush=True)
-        elif os.fork() == 0:
-            try:
-                problem = SimpleNamespace(**{k: v[()] for k, v in np.load(file).items()}, jobs=jobs)
-                with contextlib.redirect_stdout(sys.stderr):
-                    result = measure(available[call], problem, limit)
-            except Exception as error:
-                result = {"error": repr(error)[:200]}
-            print(json.dumps(result), flush=True)
-            os._exit(0)
-        elif status := os.wait()[1]:
-            timed_out = os.WTERMSIG(status) == signal.SIGALRM
-            print(
-                json.dumps(
-                    {"seconds": limit, "stopped": True}
-                    if timed_out
-                    else {"error": f"status {status}"}
-                ),
-                flush=True,
-            )
+        request = json.loads(line)
+        if request["call"] in calls:
+            measure_in_child(calls[request["call"]], request["file"], request["limit"])
+        else:
+            answer(None)
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    with contextlib.redirect_stdout(sys.stderr):  # the peers' chatter is no answer
+        serve(sys.argv[1])

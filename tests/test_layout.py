@@ -70,7 +70,8 @@ def test_the_readmes_program_runs():
 def test_a_cached_kernel_follows_an_edit_to_a_helper_in_another_file(tmp_path):
     shutil.copy(sources.PACKAGE / "solvers/compiling.py", tmp_path)
     (tmp_path / "outer.py").write_text(
-        "from compiling import kernel\nfrom inner import inner\n@kernel\ndef outer(): return inner()"
+        "from compiling import kernel\nfrom inner import inner\n"
+        "@kernel\ndef outer(): return inner()"
     )
     for value in ("1", "22"):
         (tmp_path / "inner.py").write_text(

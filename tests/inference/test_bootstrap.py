@@ -1,11 +1,23 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import awkward, close, matrix, record, regression, violation
+from helpers import (
+    SCHEMES,
+    awkward,
+    close,
+    covers,
+    matrix,
+    predictors,
+    rate_error,
+    record,
+    recorded_draws,
+    refits_by_hand,
+    regression,
+    standardised,
+    violation,
+)
 
 import lassobook as lb
-
-SCHEMES = ["residual", "wild", "paired"]
 
 
 @pytest.mark.parametrize("resampling", ["residual", "wild"])
@@ -14,10 +26,8 @@ def test_matches_hdi_on_its_draws(resampling, kind, monkeypatch):
     if kind == "robust":  # hdi leaves out the factor n / df
         target = "lassobook.inference.debiasing.correction.degrees_of_freedom"
         monkeypatch.setattr(target, lambda columns, coefs: np.full(coefs.shape[:-1], columns.n))
-    expected, sds = (
-        record("e_boot_lasso_proj")[f"{resampling}_{kind}"],
-        np.array(record("b_lasso_proj")["sds"]),
-    )
+    expected = record("e_boot_lasso_proj")[f"{resampling}_{kind}"]
+    sds = np.array(record("b_lasso_proj")["sds"])
     draws = matrix("e_index0" if resampling == "residual" else "e_multipliers").T
     model = lb.DebiasedLasso(0.25, 0.2, kind == "robust", method="nodewise", standardize=False)
     result = lb.bootstrap(model, matrix("b_X") / sds, matrix("b_y"), resampling, draws=draws)
@@ -36,41 +46,43 @@ def test_matches_hdi_on_its_draws(resampling, kind, monkeypatch):
 @pytest.mark.parametrize("resampling", SCHEMES)
 @pytest.mark.parametrize(("p", "standardize"), [(10, True), (10, False), (700, True)])
 def test_draws_equal_refits_from_scratch(kind, resampling, p, standardize):
-    (X, y), rng = regression(40, p), np.random.default_rng(0)
+    X, y = regression(40, p)
     model = kind(0.25, standardize=standardize)
-    draws = rng.normal(size=(12, 40)) if resampling == "wild" else rng.integers(40, size=(12, 40))
+    draws = recorded_draws(resampling, count=12, units=40)
     result = lb.bootstrap(model, X, y, resampling, draws=draws)
     assert not hasattr(model, "coef_")
-    fitted = result.estimator.predict(X)
-    for draw, coef in zip(draws, result.draws, strict=True):
-        if resampling == "paired":
-            data = X[draw], y[draw]
-        else:
-            data = X, fitted + ((y - fitted) * draw if resampling == "wild" else (y - fitted)[draw])
-        close(coef, model.fit(*data).coef_)
+    close(result.draws, refits_by_hand(model, X, y, resampling, draws))
     quantiles = np.quantile(result.draws, [0.05, 0.95], axis=0).T
     basic = 2 * result.coef[:, None] - quantiles[:, ::-1]
     close(result.confidence_interval(0.9), quantiles if resampling == "paired" else basic)
 
 
 def test_xyz_equals_resampling_the_projected_rows():
-    (X, y), rows = regression(50, 8), np.random.default_rng(0).integers(50, size=(5, 50))
-    X, y = (X - X.mean(0)) / X.std(0), y - y.mean()
-    result = lb.bootstrap(
-        lb.DebiasedLasso(0.1, 0.05, method="nodewise"), X, y, "paired", draws=rows
-    )
-    beta, others = result.estimator.lasso_coef_, [np.delete(X, j, 1) for j in range(8)]
-    Z = np.column_stack(
-        [x - lb.Lasso(0.05).fit(o, x).predict(o) for x, o in zip(X.T, others, strict=True)]
-    )
-    e = y - lb.LassoOLS(0.1).fit(X, y).predict(X)
-    X, Z = (M - np.outer(e, e @ M) / (e @ e) for M in (X, Z))
-    for i, t in zip(rows, result.draws, strict=True):
-        fit = lb.Lasso(0.1).fit(X[i], (X @ beta + e)[i])
-        u = Z[i] * ((X @ beta + e)[i] - fit.predict(X[i]))[:, None]
-        slope = np.sum(Z[i] * (X[i] - X[i].mean(0)), axis=0)
-        stderr = np.sqrt(50 / (49 - np.count_nonzero(fit.coef_))) * u.std(0) * np.sqrt(50) / slope
-        close(t, (fit.coef_ + u.sum(0) / slope - beta) / stderr)
+    n = 50
+    X, y = regression(n, 8)
+    X = standardised(X)
+    draws = recorded_draws("paired", count=5, units=n)
+    model = lb.DebiasedLasso(alpha=0.1, nodewise_alpha=0.05, method="nodewise")
+    result = lb.bootstrap(model, X, y, "paired", draws=draws)
+
+    def nodewise_residual(j):
+        others = np.delete(X, j, axis=1)
+        return X[:, j] - lb.Lasso(0.05).fit(others, X[:, j]).predict(others)
+
+    Z = np.column_stack([nodewise_residual(j) for j in range(8)])
+    errors = y - lb.LassoOLS(0.1).fit(X, y).predict(X)
+    projection = np.eye(n) - np.outer(errors, errors) / (errors @ errors)
+    X = projection @ X
+    Z = projection @ Z
+    truth = result.estimator.lasso_coef_
+    y = X @ truth + errors
+    for rows, t in zip(draws, result.draws, strict=True):
+        lasso = lb.Lasso(0.1).fit(X[rows], y[rows])
+        terms = Z[rows] * (y[rows] - lasso.predict(X[rows]))[:, None]
+        slopes = np.sum(Z[rows] * (X[rows] - X[rows].mean(axis=0)), axis=0)
+        df = n - 1 - np.count_nonzero(lasso.coef_)
+        stderr = n / np.sqrt(df) * terms.std(axis=0) / slopes
+        close(t, (lasso.coef_ + terms.sum(axis=0) / slopes - truth) / stderr)
 
 
 @pytest.mark.filterwarnings("ignore:X has constant")
@@ -93,7 +105,8 @@ def test_same_bits_for_any_number_of_threads(resampling, method):
     one, two = (lb.bootstrap(model, X, y, resampling, 300, n_jobs=k) for k in (1, 2))
     pd.testing.assert_frame_equal(one.to_frame(), two.to_frame(), check_exact=True)
     assert one.to_frame().notna().all(axis=None)
-    wide, narrow = one.confidence_interval(simultaneous=True), one.confidence_interval()
+    wide = one.confidence_interval(simultaneous=True)
+    narrow = one.confidence_interval()
     assert (np.diff(wide) > np.diff(narrow)).all()
 
 
@@ -112,19 +125,18 @@ def test_zero_length_intervals_rank_last_and_the_result_says_what_it_is_for():
 
 @pytest.mark.parametrize("method", ["auto", "nodewise"])
 def test_intervals_hold_their_level_on_a_gaussian_design(method):
-    rng, X = np.random.default_rng(5), regression(100, 60, rho=0.5)[0]
-    beta, design = np.isin(np.arange(60), [3, 25, 50]) / X.std(0), lb.Design(X)
-    covered, errors, count = [], [], 150
+    count = 150
+    rng = np.random.default_rng(5)
+    X = predictors(100, 60)
+    design = lb.Design(X)
+    beta = np.isin(np.arange(60), [3, 25, 50]) / X.std(axis=0)
+    covered = []
+    false_finding = []
     for seed in range(count):
-        result = lb.bootstrap(
-            lb.DebiasedLasso(method=method),
-            design,
-            X @ beta + rng.normal(size=100),
-            n_resamples=199,
-            random_state=seed,
-        )
-        lower, upper = result.confidence_interval().T
-        covered.append((lower <= beta) & (beta <= upper))
-        errors.append(result.pvalues_adjusted[beta == 0].min() <= 0.05)
-    assert np.mean(errors) <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / count)
-    assert np.mean(covered, axis=0)[beta != 0].mean() >= 0.95 - 3 * np.sqrt(0.05 * 0.95 / count)
+        y = X @ beta + rng.normal(size=100)
+        model = lb.DebiasedLasso(method=method)
+        result = lb.bootstrap(model, design, y, n_resamples=199, random_state=seed)
+        covered.append(covers(result, beta)[beta != 0])
+        false_finding.append(result.pvalues_adjusted[beta == 0].min() <= 0.05)
+    assert np.mean(false_finding) <= 0.05 + 3 * rate_error(0.05, count)
+    assert np.mean(covered) >= 0.95 - 3 * rate_error(0.05, count)

@@ -1,6 +1,16 @@
 import numpy as np
 import pytest
-from helpers import awkward, close, matrix, record, regression
+from helpers import (
+    PENALTIES,
+    awkward,
+    close,
+    matrix,
+    predictors,
+    record,
+    regression,
+    rss,
+    with_ones,
+)
 from scipy import stats
 from sklearn.datasets import load_diabetes
 
@@ -9,7 +19,9 @@ import lassobook as lb
 
 @pytest.mark.parametrize(("name", "standardize"), [("a_sim", True), ("a_sim_raw", False)])
 def test_matches_covtest_and_larinf(name, standardize):
-    X, y, expected = matrix(f"{name}_X"), matrix(f"{name}_y"), record(name)
+    X = matrix(f"{name}_X")
+    y = matrix(f"{name}_y")
+    expected = record(name)
     test = lb.covariance_test(X, y, sigma=1, standardize=standardize)
     entries = np.array(expected["actions"]) > 0
     close(test.statistics, np.array(expected["covtest_known"]["stat"], float)[entries])
@@ -21,18 +33,23 @@ def test_matches_covtest_and_larinf(name, standardize):
     assert short.forward_stop(0.1, "covariance") == expected["larInf"]["forwardStop_on_pv_covtest"]
 
 
-@pytest.mark.parametrize("penalty", ["lasso", "scad", "mcp"])
+@pytest.mark.parametrize("penalty", PENALTIES)
 def test_closed_forms_on_orthogonal_designs(penalty):
     rng = np.random.default_rng(1)
     for _ in range(50):
         X = np.linalg.qr(rng.normal(size=(30, 8)))[0]
         y = X @ rng.normal(size=8) * 4 + rng.normal(size=30)
-        V = np.sort(abs(X.T @ y))[::-1]
-        W = np.append(V[1:], 0)
-        scad = np.where(V <= 2 * W, V - W, np.minimum((2.7 * V - 3.7 * W) / 1.7, V))
-        shrunk = {"lasso": V - W, "scad": scad, "mcp": np.minimum(1.5 * (V - W), V)}[penalty]
-        test = lb.covariance_test(X, y, 2, penalty, fit_intercept=False)
-        close(test.statistics, V * shrunk / 4)
+        knot = np.sort(abs(X.T @ y))[::-1]
+        following = np.append(knot[1:], 0)
+        gap = knot - following
+        unbiased_scad = np.minimum((2.7 * knot - 3.7 * following) / 1.7, knot)
+        coef_at_following = {
+            "lasso": gap,
+            "scad": np.where(knot <= 2 * following, gap, unbiased_scad),
+            "mcp": np.minimum(1.5 * gap, knot),
+        }
+        test = lb.covariance_test(X, y, sigma=2, penalty=penalty, fit_intercept=False)
+        close(test.statistics, knot * coef_at_following[penalty] / 4)
         close(test.pvalues, np.exp(-test.statistics / (1.5 if penalty == "mcp" else 1)))
 
 
@@ -40,9 +57,12 @@ def test_closed_forms_on_orthogonal_designs(penalty):
 def test_equals_its_definition(penalty, gamma):
     for seed in range(20):
         X, y = regression(60, 10, seed, rho=0.6)
-        test, centred = lb.covariance_test(X, y, 1, penalty, gamma), X - X.mean(0)
-        path, events = test.path, test.path.to_frame()
-        ends, expected = [*events["alpha"][1:], 0], []
+        test = lb.covariance_test(X, y, 1, penalty, gamma)
+        centred = X - X.mean(axis=0)
+        path = test.path
+        events = test.path.to_frame()
+        ends = [*events["alpha"][1:], 0]
+        expected = []
         for row, end in zip(events.itertuples(), ends, strict=True):
             if row.event == "enters":
                 old = np.flatnonzero(path.coefs[row.knot - 1])
@@ -69,10 +89,10 @@ def test_awkward_designs_give_valid_pvalues():
 
 def test_sigma_from_least_squares_counts_the_rank():
     X, y = regression(60, 5)
-    rss = np.linalg.lstsq(np.c_[X, np.ones(60)], y)[1][0]
+    unexplained = rss(with_ones(X), y)
     test = lb.covariance_test(np.c_[X, X[:, 0] + X[:, 1]], y, null="theory")
     assert (test.df, test.sigma_source) == (54, "least squares")
-    close(test.sigma**2, rss / 54)
+    close(test.sigma**2, unexplained / 54)
     close(test.pvalues, stats.f.sf(test.statistics, 2, 54))
     assert "tests a step" in repr(test)
 
@@ -80,10 +100,10 @@ def test_sigma_from_least_squares_counts_the_rank():
 def test_sigma_from_least_squares_on_powers_of_the_year():
     year = np.arange(1950.0, 2021)
     y = np.sin((year - 1950) / 8) + 0.1 * np.random.default_rng(0).normal(size=71)
-    rss = np.linalg.lstsq(np.polynomial.legendre.legvander((year - 1985) / 35, 6), y)[1][0]
+    unexplained = rss(np.polynomial.legendre.legvander((year - 1985) / 35, 6), y)
     test = lb.covariance_test(year[:, None] ** np.arange(1, 7), y)
     assert test.df == 64
-    close(test.sigma, np.sqrt(rss / 64), 1e-4)
+    close(test.sigma, np.sqrt(unexplained / 64), 1e-4)
 
 
 def test_size_with_sigma_unknown_and_p_above_n():
@@ -97,7 +117,8 @@ def test_size_with_sigma_unknown_and_p_above_n():
 
 
 def test_spacing_is_uniform_under_the_null_and_finite_under_strong_signals():
-    rng, X = np.random.default_rng(0), lb.Design(regression(40, 10, rho=0.8)[0])
+    rng = np.random.default_rng(0)
+    X = lb.Design(predictors(40, 10, rho=0.8))
     first = [
         lb.covariance_test(X, rng.normal(size=40), 1, max_steps=1).spacing_pvalues[0]
         for _ in range(3000)

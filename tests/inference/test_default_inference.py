@@ -4,7 +4,17 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import close, rate_error, regression
+from helpers import (
+    SCHEMES,
+    close,
+    covers,
+    least_squares,
+    predictors,
+    rate_error,
+    recorded_draws,
+    regression,
+    with_ones,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -15,9 +25,9 @@ from lassobook.simulation import designs, real_designs
 
 def test_tall_data_get_least_squares_and_its_textbook_errors():
     X, y = regression(60, 7)
-    full = np.c_[X, np.ones(60)]
+    full = with_ones(X)
     Z = np.linalg.pinv(full)[:-1]
-    residuals = y - full @ np.linalg.lstsq(full, y)[0]
+    residuals = y - full @ least_squares(full, y)
     classical = np.sqrt(residuals @ residuals / 52) * np.linalg.norm(Z, axis=1)
     plain = lb.DebiasedLasso(robust=False).fit(X, y)
     assert plain.method_ == "least squares"
@@ -57,10 +67,10 @@ def test_a_selected_column_biases_no_other_estimate(nodewise_alpha):
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(
-    st.integers(0, 999),
-    st.sampled_from([1, 6, 70]),
-    st.sampled_from(["wild", "residual", "paired"]),
-    st.sampled_from([0.5, 0.9, 0.95, 0.999]),
+    seed=st.integers(0, 999),
+    p=st.sampled_from([1, 6, 70]),
+    resampling=st.sampled_from(SCHEMES),
+    level=st.sampled_from([0.5, 0.9, 0.95, 0.999]),
 )
 def test_intervals_and_pvalues_agree(seed, p, resampling, level):
     X, y = regression(40, p, seed, rho=0.7)
@@ -74,15 +84,16 @@ def test_intervals_and_pvalues_agree(seed, p, resampling, level):
 
 def test_the_adjustment_is_sidaks_for_orthogonal_columns():
     rng = np.random.default_rng(0)
-    X = np.linalg.qr(np.c_[np.ones(200), rng.normal(size=(200, 10))])[0][:, 1:]
+    X = np.linalg.qr(np.c_[np.ones(200), rng.normal(size=(200, 10))]).Q[:, 1:]
     result = lb.bootstrap(lb.DebiasedLasso(), X, rng.normal(size=200), n_resamples=20_000)
     expected = 1 - (1 - result.pvalues) ** 10
     assert abs(result.pvalues_adjusted - expected).max() < 4 * rate_error(0.5, 20_000)
 
 
 def test_recorded_multipliers_act_on_the_scores():
-    (X, y), draws = regression(30, 4), np.random.default_rng(0).normal(size=(5, 30))
-    Z = np.linalg.pinv(X - X.mean(0))
+    X, y = regression(30, 4)
+    draws = recorded_draws("wild", count=5, units=30)
+    Z = np.linalg.pinv(X - X.mean(axis=0))
     result = lb.bootstrap(lb.DebiasedLasso(), X, y, draws=draws)
     close(result.draws, draws @ Z.T / np.linalg.norm(Z, axis=1))
 
@@ -96,15 +107,17 @@ def test_a_result_can_be_stored():
 
 def assert_valid(X, beta, count):
     """Coverage and familywise error, within three Monte Carlo errors of nominal."""
-    rng, design = np.random.default_rng(0), lb.Design(X)
-    scales, covered, false = designs.error_scales(rng, len(X)), [], []
+    rng = np.random.default_rng(0)
+    design = lb.Design(X)
+    scales = designs.error_scales(rng, len(X))
+    covered = []
+    false = []
     for seed in range(count):
         errors = designs.skewed_errors(rng, scales) if seed % 2 else rng.normal(size=len(X))
         result = lb.bootstrap(
             lb.DebiasedLasso(), design, X @ beta + errors, n_resamples=199, random_state=seed
         )
-        lower, upper = result.confidence_interval().T
-        covered.append(((lower <= beta) & (beta <= upper))[beta != 0])
+        covered.append(covers(result, beta)[beta != 0])
         false.append((result.pvalues_adjusted[beta == 0] <= 0.05).any())
     margin = 3 * rate_error(0.05, count)
     assert np.mean(covered) >= 0.95 - margin
@@ -131,5 +144,5 @@ def test_many_small_effects_make_no_false_finding():
 
 
 def test_rare_dummies_make_no_false_finding():
-    X = np.c_[np.eye(70).repeat(3, axis=0)[:, :30], regression(210, 3)[0]]
+    X = np.c_[np.eye(70).repeat(3, axis=0)[:, :30], predictors(210, 3)]
     assert_valid(X, 0.3 * (np.arange(33) >= 30), 400)

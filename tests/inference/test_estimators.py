@@ -3,7 +3,17 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import awkward, close, matrix, record, regression, violation
+from helpers import (
+    awkward,
+    close,
+    least_squares,
+    matrix,
+    mixed_options,
+    record,
+    regression,
+    standardised,
+    violation,
+)
 from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -21,7 +31,9 @@ def test_scikit_learn_contract(kind):
 
 @pytest.mark.parametrize("name", ["standardized", "raw"])
 def test_matches_cv_glmnet(name):
-    X, y, expected = matrix("d_X"), matrix("d_y"), record("d_cv_glmnet")[name]
+    X = matrix("d_X")
+    y = matrix("d_y")
+    expected = record("d_cv_glmnet")[name]
     options = {"cv": matrix("d_fold0"), "alphas": expected["lambda"], "standardize": name != "raw"}
     model = lb.Lasso(**options).fit(X, y)
     close(model.cv_error_, expected["cvm"])
@@ -50,7 +62,7 @@ def test_matches_hdi(kind):
 def test_optimal_on_awkward_designs():
     for seed in range(400):
         X, y = awkward(seed)
-        options = {"standardize": seed % 5 > 1, "fit_intercept": seed % 7 > 1}
+        options = mixed_options(seed)
         for alpha in (0.1, 1e-3, 1e-5):
             coef = lb.Lasso(alpha, **options).fit(X, y).coef_
             assert violation(X, y, coef, alpha, **options) <= 1e-9 * alpha + 1e-13
@@ -62,7 +74,8 @@ def test_optimal_on_awkward_designs():
 def test_curves_equal_refitting_each_fold(kind, p, fit_intercept):
     X, y = regression(43, p)
     X[:, 0] = np.arange(43) == 0  # constant in one training fold
-    folds, alphas = KFold(4), [0.8, 0.4, 0.2, 0.1]
+    folds = KFold(4)
+    alphas = [0.8, 0.4, 0.2, 0.1]
     errors = np.empty((4, 43))
     for k, alpha in enumerate(alphas):
         for train, test in folds.split(X):
@@ -75,7 +88,8 @@ def test_curves_equal_refitting_each_fold(kind, p, fit_intercept):
 
 def test_a_number_of_alphas_is_a_grid_of_that_size():
     X, y = regression(50, 8)
-    default, counted = lb.Lasso().fit(X, y), lb.Lasso(alphas=100).fit(X, y)
+    default = lb.Lasso().fit(X, y)
+    counted = lb.Lasso(alphas=100).fit(X, y)
     close(counted.coef_, default.coef_)
     close(lb.Lasso(alphas=12).fit(X, y).cv_alphas_, default.cv_alphas_[::9])
 
@@ -109,13 +123,13 @@ def test_second_stages_equal_their_normal_equations(p):
     X, y = regression(50, p)
     support = lb.Lasso(0.2).fit(X, y).coef_ != 0
     assert support.any()
-    S = (X - X.mean(0)) / X.std(0)
+    S = standardised(X)
     close(
         lb.LassoOLS(0.2).fit(X, y).coef_[support],
-        np.linalg.lstsq(S[:, support], y)[0] / X.std(0)[support],
+        least_squares(S[:, support], y) / X.std(axis=0)[support],
     )
     ridge = np.linalg.solve(S.T @ S / 50 + np.diag(~support * 0.5), S.T @ y / 50)
-    close(lb.LassoPartialRidge(0.2, ridge=0.5).fit(X, y).coef_, ridge / X.std(0))
+    close(lb.LassoPartialRidge(0.2, ridge=0.5).fit(X, y).coef_, ridge / X.std(axis=0))
 
 
 def test_weights_agree_with_the_path():

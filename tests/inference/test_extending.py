@@ -5,17 +5,20 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import close, regression
+from helpers import (
+    SCHEMES,
+    close,
+    recorded_draws,
+    refits_by_hand,
+    regression,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import cross_decomposition, linear_model, tree
-from sklearn.base import clone
 
 import lassobook as lb
 from lassobook import sources
 from lassobook.simulation import count_fits
-
-SCHEMES = ["wild", "residual", "paired"]
 
 
 def example(file, name):
@@ -25,26 +28,6 @@ def example(file, name):
 
 AdaptiveLasso = example("adaptive_lasso.py", "AdaptiveLasso")
 MovingBlocks = example("moving_blocks.py", "MovingBlocks")
-
-
-def refits_by_hand(estimator, X, y, resampling, draws):
-    fitted = np.ravel(clone(estimator).fit(X.copy(), y).predict(X))
-    errors = y - fitted - np.mean(y - fitted)
-    coefs = []
-    for draw in draws:
-        if resampling == "paired":
-            data = X[draw], y[draw]
-        elif resampling == "wild":
-            data = X.copy(), fitted + errors * draw
-        else:
-            data = X.copy(), fitted + errors[draw]
-        coefs.append(np.ravel(clone(estimator).fit(*data).coef_))
-    return coefs
-
-
-def draws_for(resampling, n):
-    rng = np.random.default_rng(0)
-    return rng.normal(size=(6, n)) if resampling == "wild" else rng.integers(n, size=(6, n))
 
 
 class Halved(lb.Lasso):
@@ -80,7 +63,7 @@ class HalvedAdaptive(AdaptiveLasso):
 def test_any_regressor_is_refitted_by_its_own_fit(estimator, resampling):
     X, y = regression(40, 6)
     before = X.copy()
-    draws = draws_for(resampling, 40)
+    draws = recorded_draws(resampling, count=6, units=40)
     result = lb.bootstrap(estimator, X, y, resampling, draws=draws)
     assert np.array_equal(X, before)
     assert not hasattr(estimator, "coef_")

@@ -1,7 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import close, rate_error, regression
+from helpers import (
+    close,
+    predictors,
+    rate_error,
+    regression,
+    rss,
+    standardised,
+    with_ones,
+)
 from scipy import stats
 from sklearn.datasets import load_diabetes
 
@@ -13,7 +21,8 @@ def infer(X, y, **options):
 
 
 def test_the_serum_measurements_matter_together():
-    result, serum = infer(*load_diabetes(return_X_y=True, as_frame=True)), ["s1", "s2", "s3", "s4"]
+    result = infer(*load_diabetes(return_X_y=True, as_frame=True))
+    serum = ["s1", "s2", "s3", "s4"]
     assert result.to_frame().loc[serum, "pvalue"].min() > 0.05
     assert result.group_test(serum) <= 0.005
 
@@ -27,19 +36,21 @@ def test_many_small_effects_get_about_the_f_test():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2000, 30))
     y = X.sum(axis=1) * 0.03 + rng.normal(size=2000)
-    rss = np.linalg.lstsq(np.c_[X, np.ones(2000)], y)[1][0]
-    f_test = stats.f.sf((2000 * y.var() - rss) / 30 / (rss / 1969), 30, 1969)
+    unexplained = rss(with_ones(X), y)
+    f_test = stats.f.sf((2000 * y.var() - unexplained) / 30 / (unexplained / 1969), 30, 1969)
     assert f_test < 1e-3
     assert f_test < infer(X, y, robust=False).group_test(range(30)) < 10 * f_test
 
 
 @pytest.mark.parametrize("p", [20, 200])
 def test_near_copies_have_power_and_size(p):
-    rng, X = np.random.default_rng(0), regression(100, p)[0]
-    X = (X - X.mean(0)) / X.std(0)
+    rng = np.random.default_rng(0)
+    X = predictors(100, p)
+    X = standardised(X)
     for first in (0, 10):
         X[:, first : first + 5] = X[:, [first]] + 0.05 * rng.normal(size=(100, 5))
-    design, rows = lb.Design(X), []
+    design = lb.Design(X)
+    rows = []
     for _ in range(100):
         result = infer(design, 0.7 * X[:, 2] + rng.normal(size=100))
         groups = range(5), range(10, 15), [0, 1]  # the last has no effect, but its copy has

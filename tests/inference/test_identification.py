@@ -5,7 +5,11 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import awkward, close, regression
+from helpers import (
+    awkward,
+    close,
+    regression,
+)
 from scipy import linalg
 
 import lassobook as lb
@@ -86,7 +90,7 @@ def test_tall_designs_lose_exactly_the_columns_in_the_null_space():
             continue
         with pytest.warns(UserWarning, match="constant or duplicated"):
             model = lb.DebiasedLasso(cv=2).fit(X, y)
-        expected = abs(linalg.null_space(X - X.mean(0), 1e-12)).max(axis=1) > 1e-8
+        expected = abs(linalg.null_space(X - X.mean(axis=0), 1e-12)).max(axis=1) > 1e-8
         assert (np.isnan(model.stderr_) == expected).all()
         tall += 1
     assert tall > 30

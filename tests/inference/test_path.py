@@ -1,7 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SLOPES, awkward, close, matrix, record, regression, violation
+from helpers import (
+    PENALTIES,
+    awkward,
+    close,
+    matrix,
+    mixed_options,
+    record,
+    regression,
+    violation,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,14 +21,16 @@ from lassobook import sources
 def assert_optimal(X, y, path, weights=1.0, **options):
     assert (np.diff(path.alphas) < 0).all()
     for alpha in np.r_[path.alphas, (path.alphas[1:] + path.alphas[:-1]) / 2]:
-        coef, slope = path.coef_at(alpha), SLOPES[path.penalty]
-        breach = violation(X, y, coef, alpha, weights=weights, slope=slope, **options)
+        coef = path.coef_at(alpha)
+        breach = violation(X, y, coef, alpha, weights=weights, penalty=path.penalty, **options)
         assert breach <= 1e-9 * path.alphas[0] + 1e-13
 
 
 @pytest.mark.parametrize(("name", "standardize"), [("a_sim", True), ("a_sim_raw", False)])
 def test_matches_lars(name, standardize):
-    X, y, expected = matrix(f"{name}_X"), matrix(f"{name}_y"), record(name)
+    X = matrix(f"{name}_X")
+    y = matrix(f"{name}_y")
+    expected = record(name)
     path = lb.solution_path(X, y, standardize=standardize)
     close(path.alphas * (np.sqrt(50) if standardize else 50), [*expected["knots"], 0])
     close(path.coefs, matrix(f"{name}_coef"))
@@ -28,11 +39,11 @@ def test_matches_lars(name, standardize):
     assert signed.tolist() == expected["actions"]
 
 
-@pytest.mark.parametrize("penalty", SLOPES)
+@pytest.mark.parametrize("penalty", PENALTIES)
 def test_optimal_on_tied_and_collinear_designs(penalty):
     for seed in range(600):
         X, y = awkward(seed)
-        options = {"standardize": seed % 5 > 1, "fit_intercept": seed % 7 > 1}
+        options = mixed_options(seed)
         path = lb.solution_path(X, y, penalty, **options)
         assert_optimal(X, y, path, **options)
         assert (path.alphas[-1] == 0) == (path.status == "complete")
@@ -47,15 +58,13 @@ def test_ties_on_the_identity():
 
 @pytest.mark.parametrize("name", ["SCAD_10", "MCP_10", "SCAD_3.7", "MCP_3"])
 def test_matches_ncvreg_where_convex(name):
-    expected, (penalty, gamma) = record("c_ncvreg"), name.lower().split("_")
+    expected = record("c_ncvreg")
+    penalty, gamma = name.lower().split("_")
     path = lb.solution_path(matrix("c_X"), matrix("c_y"), penalty, float(gamma))
-    last = expected[name]["convex_min_index1"]
-    assert last or path.status == "complete"
-    count = sum(alpha >= path.alphas[-1] for alpha in expected["lambda"][:last])
-    assert count >= (last or 41) - 1
-    close(
-        [path.coef_at(a) for a in expected["lambda"][:count]], matrix(f"c_{name}_coef")[:count, 1:]
-    )
+    first_nonconvex = expected[name]["convex_min_index1"]  # None if it is convex throughout
+    convex = expected["lambda"][: first_nonconvex - 1] if first_nonconvex else expected["lambda"]
+    assert first_nonconvex or path.status == "complete"
+    close([path.coef_at(alpha) for alpha in convex], matrix(f"c_{name}_coef")[: len(convex), 1:])
 
 
 def test_says_where_convexity_ends():
@@ -66,7 +75,7 @@ def test_says_where_convexity_ends():
     assert "not locally convex" in " ".join(repr(path).split())
 
 
-@pytest.mark.parametrize("penalty", SLOPES)
+@pytest.mark.parametrize("penalty", PENALTIES)
 @pytest.mark.parametrize("max_steps", [5, None])
 def test_wide_paths_use_working_sets_and_stay_optimal(penalty, max_steps):
     X, y = regression(30, 3000, rho=0.9)
@@ -88,9 +97,9 @@ def test_nearly_duplicated_columns():
 def assert_exact(X, y, path):
     for alpha, coef in zip(path.alphas, path.coefs, strict=True):
         assert np.count_nonzero(coef) < len(X)
-        assert violation(X, y, coef, alpha) <= 2 * (
-            max(1e-6 * alpha, 1e-12 * path.alphas[0]) if alpha else 1e-9 * path.alphas[0]
-        )
+        first = path.alphas[0]
+        promised = max(1e-6 * alpha, 1e-12 * first) if alpha > 0 else 1e-9 * first
+        assert violation(X, y, coef, alpha) <= 2 * promised
 
 
 @pytest.mark.parametrize("rows", [40, 80, 215])
@@ -116,7 +125,12 @@ def test_each_column_is_held_to_its_own_penalty():
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.integers(0, 999), st.integers(10, 60), st.integers(3, 300), st.integers(1, 12))
+@given(
+    seed=st.integers(0, 999),
+    n=st.integers(10, 60),
+    p=st.integers(3, 300),
+    digits=st.integers(1, 12),
+)
 def test_no_knot_is_inexact_however_collinear_the_columns(seed, n, p, digits):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(n, 3)) @ rng.normal(size=(3, p)) + rng.normal(size=(n, p)) / 10**digits
@@ -125,10 +139,16 @@ def test_no_knot_is_inexact_however_collinear_the_columns(seed, n, p, digits):
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.integers(0, 99), st.integers(-160, 160), st.integers(-100, 100), st.booleans())
+@given(
+    seed=st.integers(0, 99),
+    x_power=st.integers(-160, 160),
+    y_power=st.integers(-100, 100),
+    standardize=st.booleans(),
+)
 def test_scale_changes_only_scale(seed, x_power, y_power, standardize):
     X, y = regression(20, 6, seed)
-    a, b = 10.0**x_power, 10.0**y_power
+    a = 10.0**x_power
+    b = 10.0**y_power
     plain = lb.solution_path(X, y, standardize=standardize)
     scaled = lb.solution_path(X * a, y * b, standardize=standardize)
     close(scaled.alphas / b / (1 if standardize else a), plain.alphas)

@@ -5,7 +5,13 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import awkward, close, rate_error, regression
+from helpers import (
+    PENALTIES,
+    awkward,
+    close,
+    rate_error,
+    regression,
+)
 
 import lassobook as lb
 
@@ -18,10 +24,14 @@ def rare_dummies(n, p):
 
 @pytest.mark.parametrize(("n", "p", "signals"), [(150, 40, 0), (150, 40, 2), (99, 100, 0)])
 def test_size_with_rare_dummies_and_lognormal_errors(n, p, signals):
-    rng, X, count = np.random.default_rng(0), rare_dummies(n, p), 300
-    mean, rejected = X.values[:, 30 : 30 + signals] @ [9, 6][:signals], []
+    rng = np.random.default_rng(0)
+    X = rare_dummies(n, p)
+    count = 300
+    mean = X.values[:, 30 : 30 + signals] @ [9, 6][:signals]
+    rejected = []
     for seed in range(count):
-        y, options = mean + rng.lognormal(size=n), {"max_steps": signals + 1, "random_state": seed}
+        y = mean + rng.lognormal(size=n)
+        options = {"max_steps": signals + 1, "random_state": seed}
         tests = (
             lb.covariance_test(X, y, n_permutations=99, **options),
             lb.covariance_test(X, y, null="theory", **options),
@@ -32,17 +42,16 @@ def test_size_with_rare_dummies_and_lognormal_errors(n, p, signals):
     assert theory > 0.15
 
 
-@pytest.mark.parametrize("penalty", ["lasso", "scad", "mcp"])
+@pytest.mark.parametrize("penalty", PENALTIES)
 def test_the_first_step_equals_the_share_of_all_permutations(penalty):
     X, y = regression(6, 2, seed=3)
     X = lb.Design(X)
 
     def first(y):
-        return lb.covariance_test(X, y, None, penalty, max_steps=1, null="theory").statistics[0]
+        return lb.covariance_test(X, y, penalty=penalty, max_steps=1, null="theory").statistics[0]
 
-    statistics = np.array([first(order) for order in itertools.permutations(y)])
-    strong = np.array(list(itertools.permutations(y)))[np.argsort(statistics)[-20]]
-    test = lb.covariance_test(X, strong, penalty=penalty, n_permutations=40_000)
+    twentieth_strongest = sorted(itertools.permutations(y), key=first)[-20]
+    test = lb.covariance_test(X, twentieth_strongest, penalty=penalty, n_permutations=40_000)
     assert abs(test.pvalues[0] - 20 / 720) < 4 * rate_error(20 / 720, 40_000)
 
 
@@ -60,7 +69,8 @@ def test_without_an_intercept_the_mean_is_tested_too():
 
 def test_auto_permutes_only_when_it_estimates_sigma():
     X, y = regression(60, 8)
-    whole, short = lb.covariance_test(X, y), lb.covariance_test(X, y, max_steps=4)
+    whole = lb.covariance_test(X, y)
+    short = lb.covariance_test(X, y, max_steps=4)
     assert (whole.null, lb.covariance_test(X, y, 1).null) == ("permutation", "theory")
     assert "by permutation" in repr(whole)
     close(short.pvalues, whole.pvalues[:4])
@@ -93,7 +103,8 @@ def test_the_global_statistic_is_the_best_single_regression():
 
 
 def test_the_global_test_keeps_its_size():
-    rng, X = np.random.default_rng(0), rare_dummies(99, 150)
+    rng = np.random.default_rng(0)
+    X = rare_dummies(99, 150)
     pvalues = [
         lb.global_test(X, rng.lognormal(size=99), n_permutations=99, random_state=rng).pvalue
         for _ in range(1500)

@@ -3,7 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import close, rate_error, regression
+from helpers import (
+    close,
+    covers,
+    rate_error,
+    recorded_draws,
+    regression,
+    with_ones,
+)
 from scipy import linalg
 from sklearn.model_selection import GroupKFold
 
@@ -18,21 +25,23 @@ def test_a_panel_of_forty_groups_is_covered():
     shared = np.resize([0, 0.5, 1], 9)  # the share of each column's variance between groups
     X = np.sqrt(shared) * rng.normal(size=(40, 9))[groups]
     X += np.sqrt(1 - shared) * rng.normal(size=X.shape)
-    design, covered = lb.Design(X), {"grouped": [], "ungrouped": []}
+    design = lb.Design(X)
+    covered = {"grouped": [], "ungrouped": []}
     for _ in range(400):
         y = X.sum(axis=1) + rng.normal(size=40)[groups] + rng.normal(size=len(X))
         for name, labels in (("grouped", groups), ("ungrouped", None)):
-            covered[name].append(
-                holds_one(lb.bootstrap(lb.DebiasedLasso(1.0), design, y, "wild", 9, groups=labels))
-            )
+            result = lb.bootstrap(lb.DebiasedLasso(1.0), design, y, n_resamples=9, groups=labels)
+            covered[name].append(covers(result, truth=1))
     assert abs(np.mean(covered["grouped"], axis=0) - 0.95).max() < 3.5 * rate_error(0.05, 400)
     assert np.mean(covered["ungrouped"], axis=0)[2::3].max() < 0.85
 
 
 def test_a_treatment_under_fixed_effects_and_drifting_errors():
-    rng, groups = np.random.default_rng(0), np.repeat(np.arange(20), 12)
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(20), 12)
     treated = (groups < 10) & (np.arange(240) % 12 >= 6)
-    design, model = lb.Design(np.c_[treated, np.eye(20)[groups, 1:]]), lb.DebiasedLasso(1.0)
+    design = lb.Design(np.c_[treated, np.eye(20)[groups, 1:]])
+    model = lb.DebiasedLasso(1.0)
     pvalues = [
         model.fit(design, rng.normal(size=(20, 12)).cumsum(axis=1).ravel(), groups).pvalues_[0]
         for _ in range(1000)
@@ -40,21 +49,18 @@ def test_a_treatment_under_fixed_effects_and_drifting_errors():
     assert abs(np.mean(np.array(pvalues) <= 0.05) - 0.05) < 3 * rate_error(0.05, 1000)
 
 
-def holds_one(result):
-    lower, upper = result.confidence_interval().T
-    return (lower <= 1) & (upper >= 1)
-
-
 def test_large_cluster_errors_equal_bell_and_mccaffreys():
     X, y = regression(60, 3)
     y = y + 5 * (X[:, 0] - X[:, 0].mean()) * np.sin(GROUPS)  # a slope for each group
-    full = np.c_[X, np.ones(60)]
+    full = with_ones(X)
     inverse = np.linalg.pinv(full)
     maker = np.eye(60) - full @ inverse
-    terms = [
-        inverse[0, rows] @ linalg.solve(linalg.sqrtm(maker[np.ix_(rows, rows)]), (maker @ y)[rows])
-        for rows in (np.flatnonzero(g == GROUPS) for g in range(12))
-    ]
+    residuals = maker @ y
+    terms = []
+    for group in range(12):
+        rows = np.flatnonzero(group == GROUPS)
+        inflated = linalg.solve(linalg.sqrtm(maker[np.ix_(rows, rows)]), residuals[rows])
+        terms.append(inverse[0, rows] @ inflated)
     model = lb.DebiasedLasso().fit(X, y, groups=GROUPS)
     close(model.stderr_[0], np.linalg.norm(terms))
     assert (model.df_ <= 11).all()
@@ -71,8 +77,8 @@ def test_repeating_each_row_within_its_group_does_not_fool_cross_validation(cv):
 
 @pytest.mark.parametrize("resampling", ["wild", "paired"])
 def test_resamples_move_whole_groups(resampling):
-    (X, y), rng = regression(60, 5), np.random.default_rng(0)
-    draws = rng.normal(size=(6, 12)) if resampling == "wild" else rng.integers(12, size=(6, 12))
+    X, y = regression(60, 5)
+    draws = recorded_draws(resampling, count=6, units=12)
     model = lb.LassoOLS(0.1)
     result = lb.bootstrap(model, X, y, resampling, draws=draws, groups=GROUPS)
     fitted = result.estimator.predict(X)
@@ -88,7 +94,8 @@ def test_resamples_move_whole_groups(resampling):
 @pytest.mark.parametrize("method", ["auto", "nodewise"])
 @pytest.mark.parametrize("resampling", ["wild", "paired"])
 def test_copied_rows_add_no_precision(method, resampling):
-    (X, y), groups = regression(80, 5), np.arange(320) % 80
+    X, y = regression(80, 5)
+    groups = np.arange(320) % 80
     model = lb.DebiasedLasso(0.05, 0.05, method=method)
     once = lb.bootstrap(model, X, y, resampling)
     copied = lb.bootstrap(model, X[groups], y[groups], resampling, groups=groups)

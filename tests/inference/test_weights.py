@@ -2,7 +2,15 @@
 
 import numpy as np
 import pytest
-from helpers import SLOPES, awkward, close, regression, violation
+from helpers import (
+    PENALTIES,
+    awkward,
+    close,
+    least_squares,
+    regression,
+    violation,
+    with_ones,
+)
 from sklearn.model_selection import KFold
 
 import lassobook as lb
@@ -10,23 +18,24 @@ import lassobook as lb
 
 def residualised(X, y, first):
     """The columns after the `first` few, and y, less their fits on those and the intercept."""
-    kept = np.c_[X[:, :first], np.ones(len(X))]
-    return [M - kept @ np.linalg.lstsq(kept, M)[0] for M in (X[:, first:], y)]
+    kept = with_ones(X[:, :first])
+    return [M - kept @ least_squares(kept, M) for M in (X[:, first:], y)]
 
 
-@pytest.mark.parametrize("penalty", SLOPES)
+@pytest.mark.parametrize("penalty", PENALTIES)
 @pytest.mark.parametrize("standardize", [True, False])
 @pytest.mark.parametrize("p", [8, 400])
 def test_a_path_with_unpenalised_columns_is_optimal(penalty, standardize, p):
     X, y = regression(40, p)
     weights = np.r_[0, 0, np.linspace(0.5, 2, p - 2)]
     path = lb.solution_path(
-        X, y, penalty, None, 6, penalty_weights=weights, standardize=standardize
+        X, y, penalty, max_steps=6, penalty_weights=weights, standardize=standardize
     )
     assert path.coefs[:, :2].all()
     assert path.to_frame()["feature"].min() >= 2
     for alpha, coef, intercept in zip(path.alphas, path.coefs, path.intercepts, strict=True):
-        assert violation(X, y, coef, alpha, standardize, True, weights, SLOPES[penalty]) < 1e-11
+        options = {"standardize": standardize, "weights": weights, "penalty": penalty}
+        assert violation(X, y, coef, alpha, **options) < 1e-11
         close(intercept, np.mean(y - X @ coef))
 
 
@@ -43,7 +52,8 @@ def test_zero_weights_on_awkward_designs():
 
 def test_the_tests_treat_unpenalised_columns_as_known():
     X, y = regression(50, 10)
-    weights, (rest, residuals) = np.arange(10) >= 3, residualised(X, y, 3)
+    weights = np.arange(10) >= 3
+    rest, residuals = residualised(X, y, 3)
     test = lb.covariance_test(X, y, 1, penalty_weights=weights, standardize=False)
     close(test.statistics, lb.covariance_test(rest, residuals, 1, standardize=False).statistics)
     close(
@@ -55,11 +65,12 @@ def test_the_tests_treat_unpenalised_columns_as_known():
 @pytest.mark.parametrize("p", [10, 900])
 def test_each_fold_fits_the_unpenalised_columns_for_itself(p):
     X, y = regression(40, p)
-    weights, errors = np.arange(p) >= 2, np.empty(40)
+    weights = np.arange(p) >= 2
+    errors = np.empty(40)
     model = lb.Lasso(cv=KFold(4), penalty_weights=weights).fit(X, y)
     for train, test in KFold(4).split(X):
         path = lb.solution_path(X[train], y[train], penalty_weights=weights)
-        centred = X[test] - X[train].mean(0)
+        centred = X[test] - X[train].mean(axis=0)
         errors[test] = y[test] - y[train].mean() - centred @ path.coef_at(model.alpha_)
     close(model.cv_error_.min(), np.mean(errors**2))
     close(model.cv_alphas_[0], lb.solution_path(X, y, penalty_weights=weights).alphas[0])
@@ -105,7 +116,7 @@ def test_an_unpenalised_column_cannot_bias_the_others(method):
 
 def test_no_penalty_at_all_is_least_squares():
     X, y = regression(30, 4)
-    expected = np.linalg.lstsq(X - X.mean(0), y)[0]
+    expected = least_squares(X - X.mean(axis=0), y)
     close(lb.Lasso(penalty_weights=np.zeros(4)).fit(X, y).coef_, expected)
     close(lb.solution_path(X, y, penalty_weights=np.zeros(4)).coef_at(1), expected)
     with pytest.raises(ValueError, match="no column to test"):

@@ -29,7 +29,8 @@ def test_an_ordering_needs_three_standard_errors():
 
 
 def test_agreement_has_its_stated_simultaneous_level():
-    rng, trials = np.random.default_rng(0), 3000
+    rng = np.random.default_rng(0)
+    trials = 3000
     differences = rng.normal(size=(trials, 5)) * 5
     alarms = [
         any(claims.agrees("", 0, d, 3, among=5, their_stderr=4).outcome == "fails" for d in row)

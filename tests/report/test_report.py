@@ -10,6 +10,10 @@ import lassobook as lb
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "$a_$ {{n}}", "plain"]
 
+INFERENCE = ["feature", "coef", "lower", "upper", "pvalue", "pvalue_adjusted"]
+RANKING = ["lasso_ols_coef", "generalized_t", "rank"]
+PATH = ["entry_step", "covariance_pvalue"]
+
 
 def report(folder, *arguments):
     command = [Path(sys.executable).with_name("lassobook"), "report", *arguments, "--output", "out"]
@@ -22,14 +26,9 @@ def test_report_and_failed_reruns(tmp_path):
     X.assign(y=y, flat=1).to_csv(tmp_path / "<t>.csv", index=False)
     done = report(tmp_path, "<t>.csv", "--response", "Y", "--level", "0.9", "--resamples", "199")
     assert done.returncode == 0, done.stderr
-    results, page = (
-        pd.read_csv(tmp_path / "out/results.csv"),
-        (tmp_path / "out/report.html").read_text(),
-    )
-    assert (
-        " ".join(results)
-        == "feature coef lower upper pvalue pvalue_adjusted lasso_ols_coef generalized_t rank entry_step covariance_pvalue"
-    )
+    results = pd.read_csv(tmp_path / "out/results.csv")
+    page = (tmp_path / "out/report.html").read_text()
+    assert list(results) == INFERENCE + RANKING + PATH
     assert results["feature"].tolist() == [NAMES[0], "'=1+1", *NAMES[2:], "twin"]
     with pytest.warns(UserWarning, match="duplicated"):
         expected = lb.bootstrap(lb.DebiasedLasso(), X, y, n_resamples=199).to_frame(0.9)

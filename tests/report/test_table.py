@@ -10,10 +10,14 @@ from lassobook import sources
 from lassobook.report import TableError, load
 
 rng = np.random.default_rng(0)
-FRAME = pd.DataFrame({
-    "Yield": rng.normal(size=30).round(2) + 0.0, "âge": rng.integers(20, 80, 30),
-    "dose": rng.random(30).round(4), "site": rng.choice(["Zürich", "O'Hare, IL", "#3 mill"], 30),
-})  # fmt: skip
+FRAME = pd.DataFrame(
+    {
+        "Yield": rng.normal(size=30).round(2) + 0.0,
+        "âge": rng.integers(20, 80, 30),
+        "dose": rng.random(30).round(4),
+        "site": rng.choice(["Zürich", "O'Hare, IL", "#3 mill"], 30),
+    }
+)
 CSV = FRAME.to_csv(index=False)
 LINES = CSV.splitlines(keepends=True)
 

@@ -5,7 +5,9 @@ import time
 
 import numpy as np
 from distributed import LocalCluster
-from helpers import regression
+from helpers import (
+    predictors,
+)
 
 import lassobook as lb
 from lassobook.simulation import cache, simulate
@@ -20,14 +22,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(tmp_path, monkeyp
         }
 
     def kill_a_worker_midway():
-        while (
-            not finished.is_set() and len(stored := list(cache.folder().glob("results/*/*-*"))) < 5
-        ):
+        stored = []
+        while len(stored) < 5 and not finished.is_set():
             time.sleep(0.01)
+            stored = list(cache.folder().glob("results/*/*-*"))
         killed.append(int(cache.load(stored[0])["pid"][0]))
         os.kill(killed[0], signal.SIGKILL)
 
-    design, killed, finished = lb.Design(regression(300, 100)[0]), [], threading.Event()
+    design = lb.Design(predictors(300, 100))
+    killed = []
+    finished = threading.Event()
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:

@@ -4,7 +4,9 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from helpers import close
+from helpers import (
+    close,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -34,8 +36,9 @@ def test_housing_has_full_rank():
     assert np.linalg.matrix_rank((X - X.mean()) / X.std()) == 243
 
 
-def test_a_world_has_the_stated_signal_to_noise_ratio():
-    scenario, rng = liu_yu.scenario("Housing", scores=False), np.random.default_rng(0)
+def test_a_scenario_has_the_stated_signal_to_noise_ratio():
+    scenario = liu_yu.scenario("Housing", scores=False)
+    rng = np.random.default_rng(0)
     signal = scenario.design.values @ scenario.beta
     assert np.count_nonzero(scenario.beta) == 71
     mean, error = metrics.mean_and_error(
@@ -68,7 +71,8 @@ def test_recordings_replace_the_stand_in(tmp_path):
 @settings(max_examples=50, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, 2), min_size=5, max_size=5))
 def test_rediscovery_averages_over_ties(ranks):
-    truth, counts = np.array([1, -5, 0, 3, 2]), []
+    truth = np.array([1, -5, 0, 3, 2])
+    counts = []
     for order in permutations(range(5)):
         ranked = sorted(order, key=ranks.__getitem__)
         counts.append([len(set(ranked[:k]) & set([1, 3, 4][:k])) for k in (1, 2, 3)])
@@ -77,7 +81,9 @@ def test_rediscovery_averages_over_ties(ranks):
 
 def test_summaries_match_closed_forms():
     sample = np.random.default_rng(0).exponential(size=40)
-    close(metrics.ks_distance(sample, stats.expon.cdf), stats.kstest(sample, "expon").statistic)
+    close(metrics.ks_distance(np.array([0.1, 0.2, 0.9]), stats.uniform.cdf), 2 / 3 - 0.2)
+    cross_products = np.outer(sample, sample)[~np.eye(40, dtype=bool)]
+    close(metrics.corrected_squared_bias(sample), cross_products.mean())
     close(metrics.jackknife(metrics.leave_out(np.mean, sample)), [sample.mean(), stats.sem(sample)])
 
 

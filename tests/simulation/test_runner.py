@@ -4,7 +4,10 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import regression
+from helpers import (
+    close,
+    predictors,
+)
 
 import lassobook as lb
 from lassobook.simulation import cache, simulate
@@ -22,7 +25,23 @@ def define(source, **values):
     return namespace["one"]
 
 
-FIT = "def one(rng, X): return {'coef': lb.Lasso().fit(X, X.values[:, 0] + rng.normal(size=len(X))).coef_}"
+FIT = """
+def one(rng, X):
+    y = X.values[:, 0] + rng.normal(size=len(X))
+    return {"coef": lb.Lasso().fit(X, y).coef_}
+"""
+WITH_HELPER = """
+def helper():
+    return [k + t for t in table][0] + 0
+
+def one(rng, a):
+    return {"v": helper() + a}
+"""
+PRINT_KEY = """
+from mine import f
+from lassobook.simulation.fingerprints import fingerprint
+print(fingerprint(lambda: f(1)))
+"""
 LOGGED = """
 def one(rng, log):
     with open(log, "a") as file:
@@ -34,7 +53,7 @@ def one(rng, log):
 
 
 def test_results_do_not_depend_on_the_workers(monkeypatch, tmp_path):
-    design = lb.Design(regression(60, 90)[0])
+    design = lb.Design(predictors(60, 90))
     alone = simulate(define(FIT), 12, 0, "a", X=design)["coef"]
     monkeypatch.setenv("LASSOBOOK_JOBS", "2")
     monkeypatch.setenv("LASSOBOOK_CACHE", str(tmp_path / "other"))
@@ -43,7 +62,8 @@ def test_results_do_not_depend_on_the_workers(monkeypatch, tmp_path):
 
 
 def test_an_interrupted_run_resumes_and_a_finished_one_is_not_repeated(tmp_path):
-    one, log = define(LOGGED, os=os), tmp_path / "log"
+    one = define(LOGGED, os=os)
+    log = tmp_path / "log"
     with pytest.raises(KeyboardInterrupt):
         simulate(one, 10, 0, "a", log=str(log))
     first = simulate(one, 10, 0, "a", log=str(log))["u"]
@@ -55,18 +75,15 @@ def test_an_interrupted_run_resumes_and_a_finished_one_is_not_repeated(tmp_path)
 
 
 def test_every_kind_of_change_recomputes(monkeypatch):
-    source = "def helper(): return [k + t for t in table][0] + 0\ndef one(rng, a): return {'v': helper() + a}"
+    def run(source=WITH_HELPER, k=1, table=(0,), a=0):
+        one = define(source, k=k, table=np.array(table))
+        return simulate(one, 2, 0, "a", a=a)["v"][0]
 
-    def run(source=source, k=1, table=(0,), a=0):
-        return simulate(define(source, k=k, table=np.array(table)), 2, 0, "a", a=a)["v"][0]
-
-    assert [run(), run(k=2), run(table=(2,)), run(a=3), run(source.replace("+ 0", "+ 4"))] == [
-        1,
-        2,
-        3,
-        4,
-        5,
-    ]
+    assert run() == 1
+    assert run(k=2) == 2
+    assert run(table=(2,)) == 3
+    assert run(a=3) == 4
+    assert run(WITH_HELPER.replace("+ 0", "+ 4")) == 5
     before = cache.entry("x")
     monkeypatch.setattr(cache, "library_digest", lambda: "edited")
     assert cache.entry("x") != before
@@ -75,10 +92,23 @@ def test_every_kind_of_change_recomputes(monkeypatch):
 def test_keys_are_the_same_in_another_process_and_follow_an_edited_module(tmp_path):
     def key(number, blank_lines=0):
         (tmp_path / "mine.py").write_text(f"def f(x): return x in {{'a', 'b', {number}}}")
-        code = (
-            "\n" * blank_lines
-            + "from mine import f\nfrom lassobook.simulation.fingerprints import fingerprint\nprint(fingerprint(lambda: f(1)))"
-        )
+        code = "\n" * blank_lines + PRINT_KEY
         return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path)
 
     assert key(1) == key(1, blank_lines=3) != key(22)
+
+
+def test_an_edit_to_a_notebooks_estimator_recomputes():
+    source = """
+class Scaled(lb.Lasso):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.coef_ *= FACTOR
+        return self
+
+def one(rng):
+    X = rng.normal(size=(20, 1))
+    return {"coef": Scaled(0.1).fit(X, X[:, 0]).coef_}
+"""
+    single, double = (simulate(define(source.replace("FACTOR", k)), 2, 0, "a") for k in "12")
+    close(double["coef"], 2 * single["coef"])

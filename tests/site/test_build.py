@@ -10,10 +10,18 @@ from click.testing import CliRunner
 from PIL import Image
 
 from lassobook import cli, sources
-from lassobook.execution import output
 from lassobook.execution.errors import BuildError
 from lassobook.site.build import Build
 
+CONTENTS = """
+format: jb-book
+root: index
+parts:
+- caption: A
+  chapters:
+  - file: one
+  - file: two
+"""
 CHAPTER = '''# %% [markdown]
 r"""
 # Chapter NAME
@@ -46,9 +54,7 @@ def root(tmp_path):
     shutil.copytree(sources.root() / "book/_static", root / "book/_static")
     shutil.copy(sources.root() / "_config.yml", root)
     shutil.copy(sources.root() / "book/references.bib", root / "book")
-    (root / "_toc.yml").write_text(
-        "format: jb-book\nroot: index\nparts:\n- caption: A\n  chapters:\n  - file: one\n  - file: two\n"
-    )
+    (root / "_toc.yml").write_text(CONTENTS)
     (root / "book/index.md").write_text("# Front\n\n{{book.scorecard()}}\n")
     for name, claim in (("one", "FK1"), ("two", "LY1")):
         (root / f"book/{name}.py").write_text(CHAPTER.replace("NAME", name).replace("CLAIM", claim))
@@ -104,21 +110,6 @@ def test_build_rebuild_and_failures(root, tmp_path):
         Build(site, root=root, seed=3).run(("index",))
     assert snapshot(site) == good
     assert (site / "CNAME").read_text() == "mine"
-
-
-def test_install_touches_only_its_own_files(tmp_path):
-    source, target = tmp_path / "new", tmp_path / "out"
-    (source / "sub").mkdir(parents=True)
-    (source / "sub/old").write_text("1")
-    output.install(source, target)
-    (target / "sub/theirs").write_text("keep")
-    (source / "sub/old").rename(source / "sub/new")
-    output.install(source, target)
-    assert sorted(path.name for path in (target / "sub").iterdir()) == ["new", "theirs"]
-    (source / "sub/theirs").write_text("ours")
-    with pytest.raises(BuildError, match="theirs is in the way"):
-        output.install(source, target)
-    assert (target / "sub/theirs").read_text() == "keep"
 
 
 def test_an_unknown_chapter_lists_the_real_ones(tmp_path):

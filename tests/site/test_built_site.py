@@ -23,7 +23,7 @@ from playwright.sync_api import expect, sync_playwright
 from lassobook import __version__
 
 pytestmark = pytest.mark.site
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 SITE = Path(os.environ.get("LASSOBOOK_SITE", ROOT / "_build/html"))
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
 PAGES = [
@@ -72,7 +72,8 @@ def tab(served):
         viewport={"width": 390, "height": 800},
         permissions=["clipboard-read", "clipboard-write"],
     )
-    page, problems = context.new_page(), []
+    page = context.new_page()
+    problems = []
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.route(

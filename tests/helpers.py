@@ -64,7 +64,7 @@ def recorded_draws(resampling, count, units):
 
 def refits_by_hand(estimator, X, y, resampling, draws):
     """The bootstrap as a textbook has it: a new data set and a new fit for each draw."""
-    fitted = np.ravel(clone(estimator).fit(X.copy(), y).predict(X))
+    fitted = np.ravel(clone(estimator).fit(X.copy(), y.copy()).predict(X.copy()))
     errors = y - fitted - np.mean(y - fitted)
     coefs = []
     for draw in draws:

@@ -37,6 +37,18 @@ class Halved(lb.Lasso):
         return self
 
 
+class Overwrites(lb.Lasso):
+    def fit(self, X, y):
+        super().fit(X, y)
+        X[:] = y[:] = 0
+        return self
+
+    def predict(self, X):
+        predicted = super().predict(X)
+        X[:] = 0
+        return predicted
+
+
 class HalvedAdaptive(AdaptiveLasso):
     """It inherits a fit_resamples that no longer matches its fit."""
 
@@ -54,6 +66,8 @@ class HalvedAdaptive(AdaptiveLasso):
         linear_model.LinearRegression(fit_intercept=False),
         linear_model.LinearRegression(copy_X=False),
         cross_decomposition.PLSRegression(2),
+        cross_decomposition.PLSRegression(2, copy=False),
+        Overwrites(0.1),
         Halved(0.1),
         AdaptiveLasso(0.1),
         HalvedAdaptive(0.1),
@@ -62,10 +76,10 @@ class HalvedAdaptive(AdaptiveLasso):
 )
 def test_any_regressor_is_refitted_by_its_own_fit(estimator, resampling):
     X, y = regression(40, 6)
-    before = X.copy()
+    before = np.column_stack([X, y])
     draws = recorded_draws(resampling, count=6, units=40)
     result = lb.bootstrap(estimator, X, y, resampling, draws=draws)
-    assert np.array_equal(X, before)
+    assert np.array_equal(np.column_stack([X, y]), before)
     assert not hasattr(estimator, "coef_")
     close(result.draws, refits_by_hand(estimator, X, y, resampling, draws))
     assert isinstance(result, lb.RankingResult)
@@ -108,7 +122,7 @@ def test_a_subclass_of_the_debiased_lasso_keeps_pvalues_only_with_its_fit():
 
     X, y = regression(40, 4)
     assert isinstance(lb.bootstrap(Renamed(), X, y, n_resamples=9), lb.InferenceResult)
-    with pytest.raises(ValueError, match="with its own fit"):
+    with pytest.raises(ValueError, match="fit not overridden"):
         lb.bootstrap(Refitted(), X, y, n_resamples=9).group_test([0])
 
 
@@ -128,6 +142,22 @@ def test_clones_get_names_and_their_own_resamples_groups():
     for names, site_of_row, groups in seen:
         assert names == ["a", "b", "site"]
         assert site_of_row == groups
+
+
+@pytest.mark.filterwarnings("ignore:X has constant")
+def test_groups_reach_the_folds_or_the_estimator_is_refused():
+    class PassesOn(lb.Lasso):
+        def fit(self, X, y, **options):
+            return super().fit(X, y, **options)
+
+    X, y = regression(20, 30)
+    groups = np.arange(60) % 20
+    X, y = X[groups], y[groups]
+    result = lb.bootstrap(PassesOn(), X, y, n_resamples=2, groups=groups)
+    assert result.estimator.alpha_ == lb.Lasso().fit(X, y, groups).alpha_
+    for estimator in (Halved(), linear_model.LassoCV()):
+        with pytest.raises(ValueError, match="takes no groups"):
+            lb.bootstrap(estimator, X, y, groups=groups)
 
 
 def test_clones_share_a_designs_nodewise_fits():
@@ -194,6 +224,53 @@ class Returns(MovingBlocks):
         return self.resampled
 
 
+class OneDraw(MovingBlocks):
+    def draw(self, rng, count, units):
+        return super().draw(rng, 1, units)
+
+
+class InflatesInPlace(MovingBlocks):
+    def resample(self, draws, residuals, unit_of_row):
+        residuals *= 1.1
+        return super().resample(draws, residuals, unit_of_row)
+
+
+class RawMultipliers(MovingBlocks):
+    def multipliers(self, draws, residuals):
+        return residuals[draws]
+
+
+class Subsample(lb.Scheme):
+    """Keep a share of the rows, and count each several times."""
+
+    resamples_rows = True
+
+    def __init__(self, share, times):
+        self.share = share
+        self.times = times
+
+    def draw(self, rng, count, units):
+        return rng.permuted(np.tile(np.arange(units), (count, 1)), axis=1)
+
+    def resample(self, draws, residuals, unit_of_row):
+        return lb.Resampled(residuals, self.times * (draws < self.share * len(residuals)))
+
+
+def test_doubled_half_samples_vary_as_paired_resamples_do():
+    X, y = regression(400, 4)
+    estimator = lb.DebiasedLasso(0.05, 0.05, method="nodewise")
+    halves, paired = (
+        lb.bootstrap(estimator, X, y, scheme, 2000).draws.std(axis=0)
+        for scheme in (Subsample(0.5, 2), "paired")
+    )
+    assert abs(halves / paired - 1).max() < 4 / np.sqrt(2000)
+
+
+class NotFinite(lb.Lasso):
+    def fit_resamples(self, resamples):
+        return resamples.lasso(self.alpha_) * np.nan
+
+
 class WrongShape(lb.Lasso):
     def fit_resamples(self, resamples):
         return self.coef_
@@ -208,6 +285,14 @@ class WrongShape(lb.Lasso):
         (WrongShape(), "wild", r"fit_resamples must return .* \(4, 3\)"),
         (lb.Lasso(), MovingBlocks, "an instance of a Scheme"),
         (lb.DebiasedLasso(), MovingBlocks(2), "MovingBlocks has none"),
+        (NotFinite(), "wild", "fit_resamples must return a finite"),
+        (lb.Lasso(), OneDraw(2), "draw must give 4 rows"),
+        (lb.Lasso(), InflatesInPlace(2), "read-only"),
+        (lb.Lasso(), Returns(np.ones((4, 20))), "must give a Resampled"),
+        (lb.Lasso(), Returns(lb.Resampled(np.full(20, np.nan))), "finite errors"),
+        (lb.Lasso(), Returns(lb.Resampled(np.ones(20), np.zeros((4, 20))), True), "some rows"),
+        (lb.DebiasedLasso(), RawMultipliers(2), "multipliers to have mean 0 and variance 1"),
+        (lb.DebiasedLasso(method="nodewise"), Subsample(0.8, 1), "counts to have mean 1 and var"),
         (lb.Lasso(), Returns(lb.Resampled(np.ones((4, 19)))), r"errors of shape \(4, 20\)"),
         (lb.Lasso(), Returns(lb.Resampled(np.ones(20), np.ones((4, 20)))), "resamples_rows"),
         (lb.Lasso(), Returns(lb.Resampled(np.ones(20), np.full((4, 20), 0.5)), True), "0, 1, 2"),
@@ -221,5 +306,5 @@ def test_a_wrong_extension_is_told_what_is_wrong(estimator, resampling, message)
 
 def test_a_scheme_must_say_that_it_keeps_groups_whole():
     X, y = regression(20, 3)
-    with pytest.raises(ValueError, match="MovingBlocks resampling would break up the groups"):
+    with pytest.raises(ValueError, match=r"MovingBlocks might break up .* keeps_groups"):
         lb.bootstrap(lb.Lasso(), X, y, MovingBlocks(2), groups=np.arange(20) // 2)

@@ -92,7 +92,10 @@ class Columns:
         return taken @ taken.swapaxes(-1, -2) / self.n
 
     def correlate(self, Y: Array) -> Array:
-        """Y X / n, for each row of Y. For a single fit with an intercept, it must be centred."""
+        """Y X / n, for each row of Y.
+
+        With an intercept, those rows must be centred, unless the workload is more than one fit.
+        """
         if self._reads_copy:
             product = Y @ self.matrix.T
             product *= 1 / self.n

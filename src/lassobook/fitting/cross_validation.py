@@ -80,10 +80,11 @@ def cross_validate(
     may_end_early = alphas is None
     if alphas is None:
         alphas = default_grid(columns, Y, weights)
-    rows = training_sets(columns, folds.train)
+    training = training_sets(columns, folds.train)
     responses = np.tile(Y, (len(folds.train), 1))
-    problems = Problems(columns, responses, rows.rescale(weights, standardize), rows=rows)
-    test_sets = _TestSets(rows, folds, Y)
+    fold_weights = training.rescale(weights, standardize)
+    problems = Problems(columns, responses, fold_weights, reweighting=training)
+    test_sets = _TestSets(training, folds, Y)
 
     saturated = SATURATED * folds.train.sum(axis=1).min()
     lasso = _Search(test_sets.sizes, saturated)

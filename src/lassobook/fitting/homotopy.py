@@ -156,8 +156,10 @@ class Homotopy:
         alphas, coefs = knots.alphas[1:], knots.coefs[1:]
         k = self.first_drop() - 1
         if self.is_lasso and k < len(alphas):
-            beyond = knots.coefs[k] + (knots.alphas[k] - knots.entries[k]) * knots.directions[k]
-            alphas = np.append(alphas, knots.entries[k])
+            beyond = (
+                knots.coefs[k] + (knots.alphas[k] - knots.next_entries[k]) * knots.directions[k]
+            )
+            alphas = np.append(alphas, knots.next_entries[k])
             coefs = np.vstack([coefs, beyond])
         weights = np.sort(self.projected.weights[self.projected.weights < np.inf])
         typical_weight = weights[len(weights) // 2]

@@ -68,7 +68,8 @@ class _WorkingSets:
 
             coefs = self.fits.lasso if len(pending) == count else self.fits.lasso[pending]
             ratios = self._ratios(pending, coefs)
-            failed = self._failed(ratios, pending, chosen, coefs)
+            self._excuse_members(ratios, pending, chosen, coefs)
+            failed = working_sets.objections(ratios) > 0
             if not failed.any():
                 return self.fits
             pending = pending[failed]
@@ -76,7 +77,7 @@ class _WorkingSets:
             ratios = ratios[failed]
 
     def _ratios(self, pending: Array, coefs: Array) -> Array:
-        """Each column's worst ratio over fits at the last penalties, as many as there are fits."""
+        """Each column's worst ratio. `coefs` has a fit at every alpha, or a start for the last."""
         problems = self.problems
         count, steps, p = coefs.shape
         if coefs.any():
@@ -86,13 +87,12 @@ class _WorkingSets:
             gradients = problems.correlations[pending][:, None]
         return worst_ratios(gradients, self.alphas[-gradients.shape[1] :], self.weights[pending])
 
-    def _failed(self, ratios: Array, pending: Array, chosen: Array, coefs: Array) -> Array:
-        """Whether a column objects to each problem's fits. Discounts the working sets' ratios."""
+    def _excuse_members(self, ratios: Array, pending: Array, chosen: Array, coefs: Array) -> None:
+        """Lower the ratios of the working sets' own columns, so that rounding cannot object."""
         members = np.arange(len(pending))[:, None], chosen
         unpenalised = self.weights[pending[:, None], chosen] == 0
         active = np.take_along_axis(coefs, chosen[:, None], axis=2).any(axis=1)
         ratios[members] = np.where(active | unpenalised, 0, ratios[members] * CHECKED)
-        return working_sets.objections(ratios) > 0
 
     def _solve(self, pending: Array, chosen: Array, starts: Array) -> None:
         """Fit on the working sets. They hold the last supports, so no old coefficient survives."""

@@ -29,17 +29,19 @@ def fit_partial_ridge(
 
 
 def fit_reweighted_partial_ridge(
-    rows: Reweighting, Y: Array, supports: Array, ridges: Array, included: Array
+    reweighting: Reweighting, Y: Array, supports: Array, ridges: Array, included: Array
 ) -> Array:
     """The same, where each response has a version of the rows and a row of `ridges` to itself."""
     coefs = np.empty(supports.shape)
-    for b, shares in enumerate(rows.shares):
+    for b, shares in enumerate(reweighting.shares):
         kept = np.flatnonzero(shares)
         roots = np.sqrt(shares[kept])
-        matrix = (rows.columns.matrix.take(kept, axis=1) - rows.means[b, :, None]) * roots
-        matrix[rows.constant[b] | ~included] = 0
+        matrix = (
+            reweighting.columns.matrix.take(kept, axis=1) - reweighting.means[b, :, None]
+        ) * roots
+        matrix[reweighting.constant[b] | ~included] = 0
         y = Y[b, kept][None] * roots
-        if rows.columns.p > len(kept):
+        if reweighting.columns.p > len(kept):
             coefs[b] = _System(ridges[b], matrix, wide=True).fit(y, supports[b, None])
         else:
             system = _System(ridges[b], matrix @ matrix.T, wide=False)

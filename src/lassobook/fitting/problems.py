@@ -19,7 +19,7 @@ class Problems:
     ----------
     Y : array of shape (B, n), or (n,) for one problem
     weights : array of shape (B, p), or (p,) for all
-    rows : Reweighting, optional
+    reweighting : Reweighting, optional
         Versions of the design. Each serves an equal run of consecutive responses.
     correlations : array of shape (B, p), optional
         X'y / n for each response, if that is at hand.
@@ -31,34 +31,36 @@ class Problems:
         Y: Array,
         weights: Array,
         *,
-        rows: Reweighting | None = None,
+        reweighting: Reweighting | None = None,
         correlations: Array | None = None,
     ) -> None:
         self.columns = columns
         self.Y = Y.reshape(-1, columns.n)
         self.weights = weights.reshape(-1, columns.p)
-        self.rows = rows
+        self.reweighting = reweighting
         if correlations is None:
             correlations = self.gradients(self.Y[:, None], slice(None))[:, 0]
         self.correlations = correlations
 
     def gradients(self, residuals: Array, which: Array | slice) -> Array:
         """(., K, p) gradients, from the (., K, n) residuals of some of the problems."""
-        if self.rows:
-            residuals = self.rows.weigh(residuals, self.rows.versions_of(len(self.Y))[which])
+        if self.reweighting:
+            versions = self.reweighting.versions_of(len(self.Y))[which]
+            residuals = self.reweighting.weigh(residuals, versions)
         count, steps, n = residuals.shape
         return self.columns.correlate(residuals.reshape(-1, n)).reshape(count, steps, -1)
 
     def whole_grams(self) -> Array | None:
         """The Gram matrices of all the columns, if those are what the fits should use."""
-        if self.rows:
-            return self.rows.grams
+        if self.reweighting:
+            return self.reweighting.grams
         return self.columns.gram()[None] if self.columns.use_gram else None
 
     def gram_of(self, chosen: Array, which: Array) -> Array:
         """The Gram matrices of some of the problems, each on its own row of `chosen`."""
-        if self.rows:
-            return self.rows.gram_of(chosen, self.rows.versions_of(len(self.Y))[which])
+        if self.reweighting:
+            versions = self.reweighting.versions_of(len(self.Y))[which]
+            return self.reweighting.gram_of(chosen, versions)
         return self.columns.gram_of(chosen)
 
 

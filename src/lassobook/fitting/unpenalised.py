@@ -32,9 +32,9 @@ class Projected(NamedTuple):
 
     def inflation(self, fitted: int = 0) -> float:
         """The errors' variance over the residuals', if `fitted` more columns are projected out."""
-        rows = self.columns.n - self.columns.fit_intercept
+        df = self.columns.n - self.columns.fit_intercept
         unpenalised = len(self.span.kept) if self.span else 0
-        return rows / max(rows - fitted - unpenalised, 1)
+        return df / max(df - fitted - unpenalised, 1)
 
 
 def project_out(columns: Columns, y: Array, weights: Array) -> Projected:

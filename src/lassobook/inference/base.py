@@ -18,7 +18,7 @@ from ..fitting.problems import Fits, Problems
 from ..fitting.workload import CROSS_VALIDATION, ONE_FIT, Workload
 from ..solvers.compiling import Array
 from .arrays import as_numbers
-from .data import Data, Weights, standardise
+from .data import Data, Units, Weights, standardise
 from .design import Design, matrix_of
 from .fit import Fit, Tuning
 from .resampling.refitters import Plan, Refitter
@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
     """Standardised coefficients, and how to get ready to bootstrap them."""
 
     coef: Array
-    refitter: Callable[[Plan], Refitter]
+    make_refitter: Callable[[Plan], Refitter]
 
 
 class _LassoBase(RegressorMixin, BaseEstimator):
@@ -90,7 +90,11 @@ class _LassoBase(RegressorMixin, BaseEstimator):
         return matrix.values @ self.coef_ + self.intercept_
 
     def _estimate(self, fit: Fit, problems: Problems, fits: Fits) -> Estimate:
-        """Go on from the lasso. `problems` and `fits` are a batch of one: the data and its fit."""
+        """Go on from the tuned lasso, `fit`.
+
+        `problems` and `fits` are the same data and lasso as a batch of one, so that code written
+        for batches of resamples serves the data too.
+        """
         raise NotImplementedError
 
     def _workload(self) -> Workload:
@@ -114,18 +118,18 @@ class _LassoBase(RegressorMixin, BaseEstimator):
         units = data.units
         if isinstance(self.alpha, str):
             tuning = self._tune(data, weights)
-            given_alpha = tuning.curve.choose(self.alpha) * units.y_scale
+            given_alpha = units.to_y(tuning.curve.choose(self.alpha))
         else:
             tuning = None
             given_alpha = checks.check_number(self.alpha, "alpha")
-        alpha = given_alpha / units.y_scale
+        alpha = units.from_y(given_alpha)
         problems = Problems(data.columns, data.y, weights.values)
         fits = fit_at(problems, alpha, least_squares=self._least_squares)
         fit = Fit(data, weights, alpha, tuning, fits.lasso[0], n_jobs)
         estimate = self._estimate(fit, problems, fits)
 
         self._match_columns(X, reset=True)
-        self._publish_curve(tuning, units.y_scale)
+        self._publish_curve(tuning, units)
         self.alpha_ = given_alpha
         self.coef_ = estimate.coef * units.per_coefficient()
         self.intercept_ = float(units.intercept(self.coef_))
@@ -155,21 +159,21 @@ class _LassoBase(RegressorMixin, BaseEstimator):
             points = checks.check_count(self.alphas, "alphas, if not a list of penalties,", 2)
             checks.check_size(points * data.columns.p, "The grid", "lower alphas")
             return default_grid(data.columns, data.y, weights.values, points)
-        grid = np.unique(as_numbers(self.alphas, "alphas"))[::-1] / data.units.y_scale
+        grid = data.units.from_y(np.unique(as_numbers(self.alphas, "alphas"))[::-1])
         if not (len(grid) and np.isfinite(grid).all() and grid[-1] > 0):
             raise ValueError("alphas must be positive, finite numbers.")
         return grid
 
-    def _publish_curve(self, tuning: Tuning | None, y_scale: float) -> None:
+    def _publish_curve(self, tuning: Tuning | None, units: Units) -> None:
         """Keep this fit's cross-validation curve, or forget an earlier fit's."""
         if tuning is None:
             for name in ("cv_alphas_", "cv_error_", "cv_stderr_"):
                 self.__dict__.pop(name, None)
             return
-        self.cv_alphas_ = tuning.curve.alphas * y_scale
-        with np.errstate(over="ignore"):
-            self.cv_error_ = tuning.curve.error * y_scale * y_scale
-            self.cv_stderr_ = tuning.curve.stderr * y_scale * y_scale
+        self.cv_alphas_ = units.to_y(tuning.curve.alphas)
+        with np.errstate(over="ignore"):  # these are in the units of y, squared
+            self.cv_error_ = units.to_y(units.to_y(tuning.curve.error))
+            self.cv_stderr_ = units.to_y(units.to_y(tuning.curve.stderr))
 
     def _match_columns(self, X: Any, reset: bool) -> None:
         """Record the number and the names of the columns, or check them against the record."""

@@ -19,7 +19,7 @@ ALL = slice(None)
 
 
 class Units(NamedTuple):
-    """The way back to the units of X and y. Alpha and sigma are in those of y."""
+    """The way between the standardised scale and the units of X and y."""
 
     x_mean: Array
     x_scale: Array
@@ -29,6 +29,22 @@ class Units(NamedTuple):
     def per_coefficient(self, chosen: Array | slice = ALL) -> Array:
         """A standardised coefficient, or its standard error, times this is in the user's units."""
         return self.y_scale / self.x_scale[chosen]
+
+    def to_y(self, amount: Any) -> Any:
+        """An alpha, a sigma or a difference of responses, in the units of y."""
+        return amount * self.y_scale
+
+    def from_y(self, amount: Any) -> Any:
+        """The reverse of `to_y`."""
+        return amount / self.y_scale
+
+    def to_response(self, standardised: Array) -> Array:
+        """Values of y."""
+        return self.y_mean + self.to_y(standardised)
+
+    def from_response(self, values: Array) -> Array:
+        """The reverse of `to_response`."""
+        return self.from_y(values - self.y_mean)
 
     def intercept(self, coef: Array, chosen: Array | slice = ALL) -> Array:
         """The intercept that goes with coefficients in the user's units."""

@@ -17,8 +17,8 @@ from .debiasing.nodewise import Scores, nodewise_scores
 from .debiasing.noise import Spread, two_sided
 from .fit import Fit
 from .identification import dependent_sets, members_of, warn_dependent
+from .resampling.linear import LinearRefitter
 from .resampling.nodewise import NodewiseRefitter
-from .resampling.scores import ScoreRefitter
 
 
 class DebiasedLasso(_LassoBase):
@@ -136,7 +136,7 @@ class DebiasedLasso(_LassoBase):
         found = linear_estimates.estimate(fit, self.robust, start)
         self.method_ = "least squares" if found.least_squares else "hybrid"
         self._publish(fit, found.coef, found.spread, found.dependent)
-        return Estimate(found.coef, partial(ScoreRefitter, self, fit.data, found))
+        return Estimate(found.coef, partial(LinearRefitter, self, fit.data, found))
 
     def _as_published(self, fit: Fit) -> Estimate:
         """The nodewise correction."""
@@ -167,10 +167,10 @@ class DebiasedLasso(_LassoBase):
 
     def _publish(self, fit: Fit, coef: Array, spread: Spread, dependent: list[Array]) -> None:
         """Set the attributes that both methods have."""
-        unit = fit.data.units.per_coefficient()
+        to_users = fit.data.units.per_coefficient()
         names = fit.data.names
-        self.lasso_coef_ = fit.lasso * unit
-        self.stderr_ = spread.stderr * unit
+        self.lasso_coef_ = fit.lasso * to_users
+        self.stderr_ = spread.stderr * to_users
         self.df_ = spread.df
         self.pvalues_ = two_sided(coef / spread.stderr, spread.df)
         self.dependent_sets_ = [[names[j] for j in members.tolist()] for members in dependent]

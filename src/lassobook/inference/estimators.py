@@ -28,7 +28,7 @@ class _TwoStage(_LassoBase):
 
     def _refitter(self, fit: Fit, coef: Array, plan: Plan) -> CoefficientRefitter:
         def refit(resamples: Resamples) -> Array:
-            problems = resamples.problems(fit.weights)
+            problems = resamples._problems(fit.weights)
             fits = fit_at(problems, fit.alpha, fit.lasso, self._least_squares)
             return self._second_stage(fit, problems, fits) * fit.data.units.per_coefficient()
 
@@ -45,7 +45,7 @@ class Lasso(_TwoStage):
         The penalty; or the minimiser of the cross-validated error; or the largest penalty within
         one standard error of that minimum.
     cv : int, array of fold labels, scikit-learn splitter or iterable of (train, test) pairs
-        An int makes that many random folds, which keep groups of rows whole. None means 10.
+        An int makes that many random folds, which keep groups of reweighting whole. None means 10.
     alphas : array or int, optional
         Penalties to cross-validate, or how many. By default, up to 100 that span four decades,
         and more where the columns' penalties are unequal.
@@ -164,13 +164,15 @@ class LassoPartialRidge(_TwoStage):
         self.ridge = ridge
 
     def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
-        columns, rows = problems.columns, problems.rows
+        columns, reweighting = problems.columns, problems.reweighting
         ridge = np.full(columns.p, check_number(self.ridge, "ridge"))
         if not self.standardize:
             ridge *= columns.scale**-2
         supports = fits.lasso != 0
         included = fit.weights.included
-        if rows is None:
+        if reweighting is None:
             return fit_partial_ridge(columns, problems.Y, supports, ridge, included)
-        variances = rows.scales**2 if self.standardize else np.ones_like(rows.scales)
-        return fit_reweighted_partial_ridge(rows, problems.Y, supports, ridge * variances, included)
+        variances = reweighting.scales**2 if self.standardize else np.ones_like(reweighting.scales)
+        return fit_reweighted_partial_ridge(
+            reweighting, problems.Y, supports, ridge * variances, included
+        )

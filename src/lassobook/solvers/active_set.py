@@ -5,8 +5,9 @@ factor of their Gram matrix. Each round ends with coefficients that are optimal 
 then admits the inactive columns whose gradients exceed their penalties by most. If there are
 none, the fit is optimal on all columns.
 
-Rounds are eager (see `signs.settle`) for as long as the objective falls, and careful from then
-on. A careful round always lowers it, so no active set recurs.
+An *eager* round drops all coefficients of the wrong sign at once, and a *careful* one drops them
+one by one. Rounds are eager for as long as the objective falls, and careful from then on. A
+careful round always lowers it, so no active set recurs.
 """
 
 from typing import NamedTuple
@@ -117,7 +118,8 @@ def _factorise(problem: _Problem, start: Array, factor: Factor) -> tuple[Factor,
         if start[j] != 0 and problem.weights[j] < np.inf:
             if size == len(factor.R):
                 factor = cholesky.with_room(factor, size, integer(1))
-            size += cholesky.append(factor, size, problem.gram, j, 0.0) > INDEPENDENT
+            if cholesky.append(factor, size, problem.gram, j, 0.0) > INDEPENDENT:
+                size += 1
     return factor, size
 
 
@@ -142,18 +144,18 @@ def _minimise(
     objective = np.inf
     for _ in range(1000 + 20 * p):
         size = _solve_active(problem, alpha, state.signed, factor, size, eager, exchange)
-        done = _update_gradient(problem, alpha, state, factor, size)
+        outcome = _update_gradient(problem, alpha, state, factor, size)
         most = min(10 + size // 5, p)
-        count = _find_violators(problem, alpha * VIOLATION, state, done.rounding, most)
+        count = _find_violators(problem, alpha, state, outcome.rounding, most)
         if count == 0:
-            return factor, size, done.accurate
+            return factor, size, outcome.accurate
         if stop[0]:
             break
         if size + count > len(factor.R):
             factor = cholesky.with_room(factor, size, count)
         size, exchange = _admit(problem, state, count, factor, size)
-        eager = eager and done.objective < objective and not exchange
-        objective = done.objective
+        eager = eager and outcome.objective < objective and not exchange
+        objective = outcome.objective
     return factor, size, False
 
 
@@ -200,9 +202,10 @@ def _update_gradient(
 def _find_violators(problem: _Problem, alpha: float, state: _State, floor: float, most: int) -> int:
     """List, worst first, up to `most` gradients that pass their bounds by over `floor`."""
     violators, excess = state.violators, state.excess
+    lenient = alpha * VIOLATION
     count = 0
     for j in range(len(state.gradient)):
-        over = abs(state.gradient[j]) - alpha * problem.weights[j]
+        over = abs(state.gradient[j]) - lenient * problem.weights[j]
         if over > floor:
             i = min(count, most - 1)
             while i > 0 and excess[i - 1] < over:  # an insertion sort

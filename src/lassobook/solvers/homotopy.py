@@ -29,6 +29,7 @@ STALLED = 4  # events at one knot after which changes of piece are made one at a
 INACTIVE = -1  # in place of a piece
 NO_LIMIT = -1  # in place of max_steps
 COMPLETE, TRUNCATED, NONCONVEX, IMPRECISE = range(4)
+SOUND = COMPLETE  # the status of a path that nothing has stopped yet
 
 
 class Knots(NamedTuple):
@@ -39,8 +40,8 @@ class Knots(NamedTuple):
     alphas : (K,)
     coefs, directions : (K, p)
         The solution at each knot, and its change for a unit fall in alpha from there.
-    entries : (K,)
-        Where the next column would enter if that direction were kept.
+    next_entries : (K,)
+        The alpha at which the next column would enter if that direction were kept.
     changes : (K,)
         Whether the active set changes at the knot; true of the last knot of a complete path.
     """
@@ -48,7 +49,7 @@ class Knots(NamedTuple):
     alphas: Array
     coefs: Array
     directions: Array
-    entries: Array
+    next_entries: Array
     changes: Array
 
 
@@ -92,7 +93,7 @@ def follow_path(
     events = 0  # since the path last moved
     bent = True  # whether one of them was a drop or a change of piece
     while True:
-        going = alpha > end and status == COMPLETE
+        going = alpha > end and status == SOUND
         _mark_bounds(problem, state, alpha)
         if going:
             factor, size, status = _find_direction(problem, state, factor, size)
@@ -104,7 +105,7 @@ def follow_path(
         if count == len(knots.alphas):
             knots = _doubled(knots)
         _write_knot(knots, count, state, alpha, entry, changed)
-        if not going or status != COMPLETE:
+        if not going or status != SOUND:
             return _first_knots(knots, count + 1), status
 
         following = max(entry, end, _next_exit(problem, state, factor, size, alpha))
@@ -118,8 +119,10 @@ def follow_path(
         events += 1
         if events > 20 + 5 * p or stop[0]:
             status = IMPRECISE
-        size, left, convex = _leave_pieces(problem, state, factor, size, alpha, events < STALLED)
-        bent = bent or left
+        size, any_left, convex = _leave_pieces(
+            problem, state, factor, size, alpha, events < STALLED
+        )
+        bent = bent or any_left
         if not convex:
             status = NONCONVEX
 
@@ -152,7 +155,7 @@ def _factorise(problem: PathProblem, state: _State, alpha: float) -> tuple[Facto
     """Activate the start's support. Returns its factor and size, and the status."""
     factor = cholesky.empty(len(state.coef))
     size = integer(0)
-    status = COMPLETE
+    status = SOUND
     for j in range(len(state.coef)):
         state.piece[j] = INACTIVE
         if state.coef[j] != 0:
@@ -206,7 +209,7 @@ def _find_direction(
         size += 1
         if pivot <= TIE and len(problem.pieces.edge) > 1:
             return factor, size, NONCONVEX
-    return factor, size, COMPLETE
+    return factor, size, SOUND
 
 
 @in_place
@@ -305,14 +308,14 @@ def _leave_pieces(
     """Drop the coefficients that have reached zero, and move those at an edge across it.
 
     Tied changes of piece can keep undoing each other, so unless they are to be made `together`,
-    only the first column's is. Returns the new size, whether any left, and whether the problem is
-    still convex.
+    only the first column's is. Returns the new size, whether any coefficient left its piece, and
+    whether the problem is still convex.
     """
     first = len(state.coef)
     for i in range(size):
         if state.leaves_at[factor.columns[i]] >= alpha * SAME_KNOT:
             first = min(first, factor.columns[i])
-    left = False
+    any_left = False
     convex = True
     for i in range(size - 1, -1, -1):
         j = factor.columns[i]
@@ -321,7 +324,7 @@ def _leave_pieces(
         at_edge = state.leaves_at[j] >= alpha * SAME_KNOT
         if not (vanishes or j == first or (together and at_edge)):
             continue
-        left = True
+        any_left = True
         cholesky.remove(factor, size, i)
         state.piece[j] = INACTIVE if vanishes else state.piece[j] + state.heading[j]
         if state.piece[j] == INACTIVE:
@@ -329,7 +332,7 @@ def _leave_pieces(
             size -= 1
         elif _append(problem, state, factor, size - 1, j) <= TIE:
             convex = False
-    return size, left, convex
+    return size, any_left, convex
 
 
 # ---------------------------------------------------------------- the record
@@ -341,7 +344,7 @@ def _new_knots(room: int, p: int) -> Knots:
         alphas=np.empty(room),
         coefs=np.empty((room, p)),
         directions=np.empty((room, p)),
-        entries=np.empty(room),
+        next_entries=np.empty(room),
         changes=np.zeros(room, np.bool_),
     )
 
@@ -352,7 +355,7 @@ def _doubled(knots: Knots) -> Knots:
     larger = _new_knots(2 * count, p)
     for k in range(count):
         larger.alphas[k] = knots.alphas[k]
-        larger.entries[k] = knots.entries[k]
+        larger.next_entries[k] = knots.next_entries[k]
         larger.changes[k] = knots.changes[k]
         for j in range(p):
             larger.coefs[k, j] = knots.coefs[k, j]
@@ -365,7 +368,7 @@ def _write_knot(
     knots: Knots, k: int, state: _State, alpha: float, entry: float, changed: bool
 ) -> None:
     knots.alphas[k] = alpha
-    knots.entries[k] = entry
+    knots.next_entries[k] = entry
     knots.changes[k] = changed
     for j in range(len(state.coef)):
         knots.coefs[k, j] = state.coef[j]
@@ -378,6 +381,6 @@ def _first_knots(knots: Knots, count: int) -> Knots:
         knots.alphas[:count],
         knots.coefs[:count],
         knots.directions[:count],
-        knots.entries[:count],
+        knots.next_entries[:count],
         knots.changes[:count],
     )

@@ -34,10 +34,11 @@ def choose_support(fit: Fit) -> Array:
 def _pruned_error(fit: Fit, folds: Folds) -> float:
     """The held-out error of least squares on a support that each fold selects and prunes."""
     columns = fit.data.columns
-    rows = training_sets(columns, folds.train)
+    training = training_sets(columns, folds.train)
     responses = np.tile(fit.data.y, (len(folds.train), 1))
-    weights = rows.rescale(fit.weights.values, fit.weights.standardize)
-    lassos = fit_at(Problems(columns, responses, weights, rows=rows), fit.alpha, fit.lasso).lasso
+    weights = training.rescale(fit.weights.values, fit.weights.standardize)
+    problems = Problems(columns, responses, weights, reweighting=training)
+    lassos = fit_at(problems, fit.alpha, start=fit.lasso).lasso
     errors = [
         _prune(fit, lasso, train).residuals[test]
         for lasso, train, test in zip(lassos, folds.train, folds.test, strict=True)

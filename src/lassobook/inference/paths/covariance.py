@@ -91,7 +91,7 @@ def covariance_test(  # noqa: PLR0917  (a released signature)
     path = follow(data, weights, penalty, gamma, max_steps)
     entries = path.entries()
     noise = estimate_sigma(data, weights, seed) if sigma is None else Sigma(sigma, "given", np.inf)
-    precision = data.columns.n * (data.units.y_scale / noise.value) ** 2
+    precision = data.columns.n / data.units.from_y(noise.value) ** 2
     statistics = entries.gains * precision
     if null == "theory":
         pvalues = _limit_pvalues(statistics, path, noise.df)
@@ -129,5 +129,5 @@ def _spacings(path: Homotopy, entries: Entries, precision: float) -> Spacings:
     return Spacings(
         previous=np.where(tested == 0, np.inf, alphas[tested - 1] * per_alpha),
         current=alphas[tested] * per_alpha,
-        following=path.knots.entries[tested] * per_alpha,
+        following=path.knots.next_entries[tested] * per_alpha,
     )

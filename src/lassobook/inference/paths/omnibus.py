@@ -106,7 +106,7 @@ def global_test(
         permutations = Permutations(problem.columns, n_permutations, seed)
         pvalue = permutations.pvalue(observed, largest, residuals)
     return GlobalTest(
-        statistic=data.columns.n * (observed * data.units.y_scale) ** 2,
+        statistic=data.columns.n * data.units.to_y(observed) ** 2,
         feature=data.names[int(tested[sizes.argmax()])],
         pvalue=pvalue,
     )

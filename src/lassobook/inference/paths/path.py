@@ -103,7 +103,7 @@ def in_units(path: Homotopy, data: Data, penalty: str) -> SolutionPath:
     coefs = np.zeros((len(compact), data.columns.p))
     coefs[:, used] = compact
     return SolutionPath(
-        alphas=path.knots.alphas * data.units.y_scale,
+        alphas=data.units.to_y(path.knots.alphas),
         coefs=coefs,
         intercepts=data.units.intercept(compact, used),
         features=data.names,

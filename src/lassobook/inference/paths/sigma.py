@@ -44,7 +44,7 @@ def estimate_sigma(data: Data, weights: Weights, seed: int) -> Sigma:
     rss = float(np.sum(residuals**2))
     if df < 1 or rss < LEAST_VARIANCE * columns.n:
         raise ValueError("X fits y exactly, so sigma cannot be estimated; pass sigma.")
-    return Sigma(float(np.sqrt(rss / df)) * data.units.y_scale, source, float(df))
+    return Sigma(data.units.to_y(float(np.sqrt(rss / df))), source, float(df))
 
 
 def _sparse_fit(columns: Columns, y: Array, weights: Weights, seed: int) -> Array:

@@ -6,14 +6,14 @@ import numpy as np
 
 from ... import checks
 from ...fitting.threads import block_size, one_blas_thread, run_blocks
-from ...solvers.compiling import Array
 from ..arrays import as_numbers
 from ..design import matrix_of
 from ..results.base import BootstrapResult
+from .checked import check_recorded, scheme_for
 from .refitters import Plan
 from .regressors import fit_for_bootstrap
 from .resamples import Resamples
-from .schemes import Scheme, name_of, scheme_for
+from .schemes import Scheme
 
 
 def bootstrap(  # noqa: PLR0917  (a released signature)
@@ -36,8 +36,9 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     de-biased lasso needs no refits: its intervals come from Student's law, and the resamples give
     the joint law of its scores, for adjusted p-values and simultaneous intervals.
 
-    Any other regressor, and a subclass with a `fit` of its own, is cloned and fitted to each
+    Any other regressor, and a subclass that overrides `fit`, is cloned and fitted to each
     resample, so whatever it tunes is tuned again each time. :class:`Resamples` has a faster way.
+    It is given y as an array, and X as an array or a DataFrame; a subclass gets a Design as it is.
 
     Parameters
     ----------
@@ -57,7 +58,7 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     n_jobs : int, optional
         Threads; one by default, -1 for all cores. The result does not depend on it.
     random_state : int, NumPy generator or None
-        Seeds the resamples. The estimator's own seeds its folds.
+        Seeds the resamples. The estimator's own seeds its folds, or whatever else it draws.
     draws : array of shape (n_resamples, n), optional
         Recorded multipliers ("wild") or row numbers from 0, to use in place of random ones.
         With `groups`, there is a column for each group, in order of appearance.
@@ -65,7 +66,8 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
         Show a bar if the run takes more than three seconds.
     groups : array of shape (n,), optional
         Labels of rows that may be dependent, such as the visits of one patient. Folds, resamples
-        and standard errors then go by group. Residual resampling cannot.
+        and standard errors then go by group. Residual resampling cannot, nor can an estimator
+        that cross-validates and whose `fit` takes no `groups`.
 
     Returns
     -------
@@ -112,14 +114,14 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     population = refitter.population
     n, p = shape
     if draws is not None:
-        draws = _check_recorded(draws, scheme, population.units)
+        draws = check_recorded(draws, scheme, population.n_units)
     statistics = refitter.statistics()
     outputs = [np.empty((plan.n_resamples, p)) for _ in statistics]
 
     def draw_and_refit(block: slice) -> None:
         if draws is None:
             rng = np.random.default_rng([plan.seed, block.start])
-            drawn = scheme.draw(rng, block.stop - block.start, population.units)
+            drawn = scheme.draw(rng, block.stop - block.start, population.n_units)
         else:
             drawn = draws[block]
         resamples = Resamples(population, scheme, drawn)
@@ -129,16 +131,3 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     label = "Resamples" if progress else None
     run_blocks(draw_and_refit, plan.n_resamples, block_size(n, p), n_jobs, label)
     return refitter.result(outputs)
-
-
-def _check_recorded(draws: Array, scheme: Scheme, units: int) -> Array:
-    """Recorded draws must look like the scheme's own."""
-    example = scheme.draw(np.random.default_rng(0), 1, units)
-    if draws.shape[1:] != example.shape[1:] or not np.isfinite(draws).all():
-        width = ", ".join(map(str, example.shape[1:]))
-        raise ValueError(f"draws must be a finite array of shape (n_resamples, {width}).")
-    if np.issubdtype(example.dtype, np.integer) and not np.isin(draws, np.arange(units)).all():
-        raise ValueError(
-            f"draws must hold row numbers from 0 to {units - 1} for {name_of(scheme)} resampling."
-        )
-    return np.ascontiguousarray(draws, dtype=example.dtype)

@@ -13,9 +13,9 @@ from ..debiasing.correction import debias
 from ..debiasing.nodewise import Scores
 from ..fit import Fit
 from ..results.nodewise import NodewiseResult
+from .checked import check_counts
 from .refitters import Plan, Statistic
 from .resamples import Population, Resamples
-from .schemes import name_of
 
 VANISHED = 1e-12  # a standard error this small, relative to the largest, is rounding error
 # A paired resample has Gram matrices of its own, so the projected columns need only their copy.
@@ -37,18 +37,20 @@ class NodewiseRefitter:
         self.weights = fit.weights
         self.population = Population.around(fit.data, fit.lasso)
         if plan.scheme.resamples_rows:
+            check_counts(plan.scheme, self.population)
             self._project_errors_out()
+            self.score_times_column = self.scores.Z * self.population.data.columns.matrix
 
     def statistics(self) -> list[Statistic]:
         return [self._refit, self._refit_null] if self.plan.adjust else [self._refit]
 
-    def result(self, draws: list[Array]) -> NodewiseResult:
+    def result(self, outputs: list[Array]) -> NodewiseResult:
         return NodewiseResult(
             estimator=self.estimator,
-            resampling=name_of(self.plan.scheme),
+            resampling=self.plan.scheme.name,
             features=self.fit.data.names,
-            draws=draws[0],
-            null_draws=draws[1] if self.plan.adjust else None,
+            draws=outputs[0],
+            null_draws=outputs[1] if self.plan.adjust else None,
             _unidentified=self.unidentified,
             _scale=self.fit.data.units.x_scale,
         )
@@ -67,48 +69,47 @@ class NodewiseRefitter:
         errors -= leaning @ support
         direction = errors / np.linalg.norm(errors)
 
-        def projected(rows: Array) -> Array:
-            return rows - np.outer(rows @ direction, direction)
+        def projected(vectors: Array) -> Array:
+            return vectors - np.outer(vectors @ direction, direction)
 
         columns = Columns(projected(data.columns.matrix).T, data.columns.fit_intercept, PAIRED)
         self.truth = self.truth * columns.scale
         if not self.weights.standardize:
             self.weights = self.weights._replace(values=self.weights.values / columns.scale)
         self.scores = Scores(projected(self.scores.Z), self.scores.alpha)
-        self.score_times_column = self.scores.Z * columns.matrix
         signal = -columns.residuals(np.zeros(columns.n), self.truth)
         self.population = Population(data._replace(columns=columns), signal, errors)
 
     def _refit(self, resamples: Resamples) -> Array:
-        problems = resamples.problems(self.weights)
+        problems = resamples._problems(self.weights)
         lassos = fit_at(problems, self.fit.alpha, start=self.fit.lasso).lasso
         return self._t_statistics(problems, lassos, lassos - self.truth)
 
     def _refit_null(self, resamples: Resamples) -> Array:
-        problems = resamples.problems(self.weights, null=True)
+        problems = resamples._problems(self.weights, null=True)
         lassos = fit_at(problems, self.fit.alpha).lasso
         return self._t_statistics(problems, lassos, lassos)
 
-    def _t_statistics(self, problems: Problems, lassos: Array, lasso_errors: Array) -> Array:
-        """The de-biased estimates' errors over their standard errors."""
-        rows = problems.rows
+    def _t_statistics(self, problems: Problems, lassos: Array, deviations: Array) -> Array:
+        """(deviation + correction) / stderr, where `deviations` are the lassos less the truth."""
+        reweighting = problems.reweighting
         residuals = problems.columns.residuals(problems.Y, lassos)
-        if rows and problems.columns.fit_intercept:
-            residuals -= np.sum(residuals * rows.shares, axis=1, keepdims=True)
-        errors, stderr = debias(
+        if reweighting and problems.columns.fit_intercept:
+            residuals -= np.sum(residuals * reweighting.shares, axis=1, keepdims=True)
+        correction, stderr = debias(
             self.population.data,
             self.scores,
             lassos,
             residuals,
             robust=self.estimator.robust,
-            counts=rows.counts if rows else None,
+            counts=reweighting.counts if reweighting else None,
         )
         undefined = stderr <= VANISHED * stderr.max(axis=1, keepdims=True)
-        if rows:  # Z_j'X_j is no longer 1
-            score_totals = rows.counts @ self.scores.Z.T
-            slopes = rows.counts @ self.score_times_column.T - rows.means * score_totals
-            lasso_errors = lasso_errors * slopes
-            undefined |= rows.constant
-        errors += lasso_errors
-        errors /= np.where(undefined, np.nan, stderr)
-        return errors
+        if reweighting:  # Z_j'X_j is no longer 1, and the other two terms are multiplied by it
+            score_totals = reweighting.counts @ self.scores.Z.T
+            products = reweighting.counts @ self.score_times_column.T
+            deviations = deviations * (products - reweighting.means * score_totals)
+            undefined |= reweighting.constant
+        t = np.add(correction, deviations, out=correction)
+        t /= np.where(undefined, np.nan, stderr)
+        return t

@@ -1,4 +1,4 @@
-"""What the bootstrap asks of a fitted estimator."""
+"""What the bootstrap tells an estimator, and what it asks of it once it is fitted."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
@@ -8,7 +8,7 @@ from ..identification import dependent_sets, members_of, warn_dependent
 from ..results.base import BootstrapResult
 from ..results.ranking import RankingResult
 from .resamples import Population, Resamples
-from .schemes import Scheme, name_of
+from .schemes import Scheme
 
 Statistic = Callable[[Resamples], Array]
 
@@ -32,7 +32,7 @@ class Refitter(Protocol):
     def statistics(self) -> list[Statistic]:
         """What to compute from each batch of resamples. Each gives a (B, p) array."""
 
-    def result(self, draws: list[Array]) -> BootstrapResult:
+    def result(self, outputs: list[Array]) -> BootstrapResult:
         """The result, from a (n_resamples, p) array for each statistic."""
 
 
@@ -52,12 +52,12 @@ class CoefficientRefitter:
     def statistics(self) -> list[Statistic]:
         return [self.refit]
 
-    def result(self, draws: list[Array]) -> RankingResult:
+    def result(self, outputs: list[Array]) -> RankingResult:
         data = self.population.data
-        (coefs,) = draws
+        (coefs,) = outputs
         return RankingResult(
             estimator=self.estimator,
-            resampling=name_of(self.scheme),
+            resampling=self.scheme.name,
             features=data.names,
             draws=coefs,
             null_draws=None,

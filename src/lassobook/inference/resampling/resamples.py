@@ -21,15 +21,18 @@ class Population:
 
     Attributes
     ----------
-    units : int
-        How many rows, or groups of rows, a scheme draws for.
+    n_units : int
+        How many values a scheme draws for each resample: by default, one for each row, or for
+        each group of rows.
     """
 
-    def __init__(self, data: Data, signal: Array, residuals: Array) -> None:
+    def __init__(
+        self, data: Data, signal: Array, residuals: Array, n_units: int | None = None
+    ) -> None:
         self.data = data
         self.signal = signal
         self.residuals = residuals
-        self.units = data.groups.count if data.groups else data.columns.n
+        self.n_units = n_units or (data.groups.count if data.groups else data.columns.n)
         self.unit_of_row = data.groups.codes if data.groups else slice(None)
 
     @classmethod
@@ -58,11 +61,11 @@ class Resample(NamedTuple):
 
 
 class _Noise(NamedTuple):
-    """A batch's errors, and the means to take from them; with its rows, or else X'errors / n."""
+    """A batch's errors, and the means to take from them; with either of the last two fields."""
 
     errors: Array
     means: Array | float
-    rows: Reweighting | None
+    reweighting: Reweighting | None
     correlations: Array | None
 
 
@@ -73,26 +76,29 @@ class Resamples:
     The method is called on the fitted estimator, perhaps by several threads at once, and returns
     coefficients of shape (len(resamples), p). It can loop over the batch, whose items have `X`,
     `y` and `groups`; or it can fit lassos to all of it at once, which is much faster.
+    A subclass that overrides `fit` again does not inherit the method.
 
     Examples
     --------
-    A lasso whose small coefficients are set to zero:
+    The mean of two lassos:
 
     >>> import lassobook as lb
+    >>> from sklearn.base import BaseEstimator, RegressorMixin
     >>> from sklearn.datasets import load_diabetes
-    >>> class Trimmed(lb.Lasso):
+    >>> class Averaged(RegressorMixin, BaseEstimator):
     ...     def fit(self, X, y):
-    ...         super().fit(X, y)
-    ...         self.coef_[abs(self.coef_) < 100] = 0
+    ...         self.coef_ = (lb.Lasso(1).fit(X, y).coef_ + lb.Lasso(9).fit(X, y).coef_) / 2
+    ...         self.intercept_ = (y - X @ self.coef_).mean()
     ...         return self
     ...
+    ...     def predict(self, X):
+    ...         return X @ self.coef_ + self.intercept_
+    ...
     ...     def fit_resamples(self, resamples):
-    ...         coefs = resamples.lasso(self.alpha_, start=self.coef_)
-    ...         return coefs * (abs(coefs) >= 100)
+    ...         return (resamples.lasso(1) + resamples.lasso(9)) / 2
     >>> X, y = load_diabetes(return_X_y=True)
-    >>> draws = lb.bootstrap(Trimmed(), X, y).draws
-    >>> bool(abs(draws[draws != 0]).min() >= 100)
-    True
+    >>> lb.bootstrap(Averaged(), X, y).draws.shape
+    (999, 10)
     """
 
     def __init__(self, population: Population, scheme: Scheme, draws: Array) -> None:
@@ -107,7 +113,7 @@ class Resamples:
     def __iter__(self) -> Iterator[Resample]:
         data = self._population.data
         errors, counts = self._resample()
-        responses = data.units.y_mean + data.units.y_scale * (self._population.signal + errors)
+        responses = data.units.to_response(self._population.signal + errors)
         for b, y in enumerate(responses):
             rows = np.arange(len(y))
             if counts is not None:
@@ -123,7 +129,10 @@ class Resamples:
         standardize: bool = True,
         start: Any = None,
     ) -> Array:
-        """Fit the lasso to every resample. It has an intercept unless the estimator has none.
+        """Fit the lasso to every resample.
+
+        It has an intercept, unless the estimator has an attribute `fit_intercept` that is False.
+        No other option is taken from the estimator.
 
         Parameters
         ----------
@@ -139,31 +148,32 @@ class Resamples:
             Coefficients in the units of X.
         """
         data = self._population.data
-        unit = data.units.per_coefficient()
-        alpha = check_number(alpha, "alpha") / data.units.y_scale
+        to_users = data.units.per_coefficient()
+        alpha = data.units.from_y(check_number(alpha, "alpha"))
         weights = data.weights(penalty_weights, standardize, fits=len(self))
         if start is not None:
             start = as_numbers(start, "start")
-            if start.shape != unit.shape or not np.isfinite(start).all():
-                raise ValueError(f"start must be {len(unit)} finite coefficients.")
-            start = start / unit
-        return fit_at(self.problems(weights), alpha, start).lasso * unit
+            if start.shape != to_users.shape or not np.isfinite(start).all():
+                raise ValueError(f"start must be {len(to_users)} finite coefficients.")
+            start = start / to_users
+        return fit_at(self._problems(weights), alpha, start).lasso * to_users
 
-    def problems(self, weights: Weights, null: bool = False) -> Problems:
+    def _problems(self, weights: Weights, null: bool = False) -> Problems:
         """The batch on the standardised scale. Under the complete `null` it has no signal."""
         population = self._population
-        errors, means, rows, correlations = self._noise()
+        errors, means, reweighting, correlations = self._noise()
         Y = np.subtract(errors, means, order="C")
         if not null:
             Y += population.centred_signal
         if correlations is not None and not null:  # so both cases share their largest product
             correlations = correlations + population.signal_correlations
         values = weights.values
-        if rows:
-            values = rows.rescale(np.atleast_2d(values)[:, None], weights.standardize)
-        return Problems(population.data.columns, Y, values, rows=rows, correlations=correlations)
+        if reweighting:
+            values = reweighting.rescale(np.atleast_2d(values)[:, None], weights.standardize)
+        columns = population.data.columns
+        return Problems(columns, Y, values, reweighting=reweighting, correlations=correlations)
 
-    def multipliers(self) -> Array:
+    def _multipliers(self) -> Array:
         """The scheme's multipliers for this batch."""
         return self._scheme.multipliers(self._draws, self._population.residuals)
 
@@ -178,23 +188,12 @@ class Resamples:
         if counts is not None:  # each version of the rows does its own centring
             return _Noise(errors, 0.0, Reweighting(columns, counts), correlations=None)
         means = errors.sum(axis=1, keepdims=True) / columns.n if columns.fit_intercept else 0.0
-        return _Noise(errors, means, rows=None, correlations=columns.correlate(errors))
+        return _Noise(errors, means, reweighting=None, correlations=columns.correlate(errors))
 
     def _resample(self) -> Resampled:
-        """The scheme's output, checked: a wrong shape must not reach the compiled solver."""
-        population, scheme = self._population, self._scheme
-        shape = len(self), population.data.columns.n
-        errors, counts = scheme.resample(self._draws, population.residuals, population.unit_of_row)
-        method = f"{type(scheme).__name__}.resample"
-        errors = np.asarray(errors, float)
-        if errors.shape == shape[1:]:
-            errors = np.broadcast_to(errors, shape)
-        if errors.shape != shape:
-            raise ValueError(f"{method} must give errors of shape {shape}, not {errors.shape}.")
-        if scheme.resamples_rows != (counts is not None):
-            raise ValueError(f"{method} must give counts if, and only if, resamples_rows is True.")
-        if counts is not None:
-            counts = np.asarray(counts, float)
-            if counts.shape != shape or (counts != abs(np.trunc(counts))).any():
-                raise ValueError(f"{method} must give counts of shape {shape}: 0, 1, 2 and so on.")
+        population = self._population
+        residuals = population.residuals
+        errors, counts = self._scheme.resample(self._draws, residuals, population.unit_of_row)
+        if errors.ndim == 1:
+            errors = np.broadcast_to(errors, (len(self), len(errors)))
         return Resampled(errors, counts)

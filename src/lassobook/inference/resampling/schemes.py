@@ -5,7 +5,6 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from ...checks import listing
 from ...solvers.compiling import Array
 
 
@@ -16,7 +15,8 @@ class Resampled(NamedTuple):
     ----------
     errors : array of shape (B, n), or (n,) for all
     counts : array of shape (B, n), optional
-        How often each row occurs, if rows are resampled.
+        How often each row occurs, if rows are resampled. Nothing is rescaled for a subsample, so
+        the de-biased lasso insists on mean 1 and variance 1, as in the paired bootstrap.
     """
 
     errors: Array
@@ -44,6 +44,8 @@ class Scheme(Protocol):
     >>> import lassobook as lb
     >>> from sklearn.datasets import load_diabetes
     >>> class Signs(lb.Scheme):
+    ...     keeps_groups = True
+    ...
     ...     def draw(self, rng, count, units):
     ...         return rng.choice([-1.0, 1.0], (count, units))
     ...
@@ -56,6 +58,11 @@ class Scheme(Protocol):
 
     resamples_rows: bool = False
     keeps_groups: bool = False
+
+    @property
+    def name(self) -> str:
+        """What a result calls the scheme."""
+        return type(self).__name__.lower()
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, count: int, units: int) -> Array:
@@ -74,7 +81,8 @@ class Scheme(Protocol):
         Parameters
         ----------
         residuals : array of shape (n,)
-            Those of the original fit, in a unit of their own.
+            Those of the original fit, read-only. They are scaled, so compare them only with each
+            other.
         unit_of_row : index
             ``values[:, unit_of_row]`` gives each row its unit's value.
 
@@ -155,27 +163,3 @@ def _counts(draws: Array) -> Array:
 
 
 SCHEMES: dict[str, Scheme] = {"wild": Wild(), "residual": Residual(), "paired": Paired()}
-
-
-def name_of(scheme: Scheme) -> str:
-    """What results and messages call a scheme."""
-    return type(scheme).__name__.lower()
-
-
-def scheme_for(resampling: str | Scheme, grouped: bool) -> Scheme:
-    """The scheme that the `resampling` argument asks for, if it suits the data."""
-    if isinstance(resampling, str) and resampling in SCHEMES:
-        scheme = SCHEMES[resampling]
-    elif isinstance(resampling, Scheme) and not isinstance(resampling, type):
-        scheme = resampling
-    else:
-        raise ValueError(
-            f"resampling must be one of {listing(SCHEMES)} or an instance of a Scheme, not "
-            f"{resampling!r}."
-        )
-    if grouped and not scheme.keeps_groups:
-        raise ValueError(
-            f"{type(scheme).__name__} resampling would break up the groups; use "
-            'resampling="wild" or "paired".'
-        )
-    return scheme

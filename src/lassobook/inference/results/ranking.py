@@ -20,7 +20,7 @@ class RankingResult(BootstrapResult):
     >>> X, y = load_diabetes(return_X_y=True)
     >>> lb.bootstrap(lb.Lasso(), X, y).pvalues
     Traceback (most recent call last):
-    ValueError: Only DebiasedLasso, with its own fit, has p-values; Lasso does not.
+    ValueError: Lasso has no p-values. Only DebiasedLasso does, with its fit not overridden.
     """
 
     _percentile: bool
@@ -40,7 +40,7 @@ class RankingResult(BootstrapResult):
 
     def _refuse(self, what: str) -> NoReturn:
         raise ValueError(
-            f"Only DebiasedLasso, with its own fit, has {what}; {self._method()} does not."
+            f"{self._method()} has no {what}. Only DebiasedLasso does, with its fit not overridden."
         )
 
     def _limits(self, tail: float, simultaneous: bool) -> Limits:

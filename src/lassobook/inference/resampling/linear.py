@@ -10,35 +10,37 @@ from ..debiasing.linear_estimates import LinearEstimates
 from ..identification import members_of
 from ..multipliers import shortened
 from ..results.linear import LinearResult
+from .checked import check_multipliers
 from .refitters import Plan, Statistic
 from .resamples import Population, Resamples
-from .schemes import Wild, name_of
+from .schemes import Wild
 
 
-class ScoreRefitter:
+class LinearRefitter:
     """Draws the estimates' errors, each over its standard deviation."""
 
     def __init__(self, estimator: Any, data: Data, estimates: LinearEstimates, plan: Plan) -> None:
         self.estimator = estimator
         self.estimates = estimates
         self.plan = plan
-        residuals = estimates.noise.residuals
-        self.population = Population(data, data.y - residuals, residuals)
         self.loadings = estimates.noise.loadings(estimates.Z)
         # Fresh normal multipliers need not belong to rows, so p of them can stand for all n.
-        if type(plan.scheme) is Wild and not plan.recorded:
+        if isinstance(plan.scheme, Wild) and not plan.recorded:
             self.loadings = shortened(self.loadings)
-            self.population.units = self.loadings.shape[1]
+        residuals = estimates.noise.residuals
+        n_units = self.loadings.shape[1]
+        self.population = Population(data, data.y - residuals, residuals, n_units)
+        check_multipliers(plan.scheme, self.population)
 
     def statistics(self) -> list[Statistic]:
         return [self._standardised_errors]
 
-    def result(self, draws: list[Array]) -> LinearResult:
+    def result(self, outputs: list[Array]) -> LinearResult:
         data = self.population.data
-        (errors,) = draws
+        (errors,) = outputs
         return LinearResult(
             estimator=self.estimator,
-            resampling=name_of(self.plan.scheme),
+            resampling=self.plan.scheme.name,
             features=data.names,
             draws=errors,
             null_draws=errors if self.plan.adjust else None,
@@ -51,4 +53,4 @@ class ScoreRefitter:
 
     def _standardised_errors(self, resamples: Resamples) -> Array:
         undefined = np.isnan(self.estimates.spread.stderr)
-        return np.where(undefined, np.nan, resamples.multipliers() @ self.loadings.T)
+        return np.where(undefined, np.nan, resamples._multipliers() @ self.loadings.T)

@@ -139,3 +139,11 @@ def test_a_choice_at_the_edge_is_flagged():
     with pytest.raises(ValueError, match="need 24 statistics"):
         test.choose_k0(d=20)
     assert len(test.plot().get_xticklabels()) == 11
+
+
+@pytest.mark.parametrize("seed", [630, 5280, 5814])
+def test_a_tied_column_that_never_moves_does_not_end_a_step(seed):
+    X, y = awkward(seed)  # two columns enter together and fit y; a third only ties with them
+    test = lb.covariance_test(X, y, sigma=1, penalty="scad")
+    assert test.path.to_frame()["knot"].tolist() == [1, 1]
+    close(test.statistics, [len(y) * y.var()])

@@ -25,6 +25,7 @@ from .sparse import subtract
 
 TIE = 1e-11  # gradients this close, relative to the largest at b = 0, are tied
 SAME_KNOT = 1 - 1e-13  # an event above this multiple of alpha happens at alpha
+MOTIONLESS = 1e-13  # a direction this small, relative to its weight, is rounding error
 STALLED = 4  # events at one knot after which changes of piece are made one at a time
 INACTIVE = -1  # in place of a piece
 NO_LIMIT = -1  # in place of max_steps
@@ -198,6 +199,7 @@ def _find_direction(
     signed = Signed(state.direction, state.rhs, state.sign, state.at_bound)
     for _ in range(20 + 5 * len(state.coef)):
         size = settle(signed, factor, size, boolean(False))
+        size = _drop_motionless(problem, state, factor, size)
         _deactivate_dropped(state, factor, size)
         newcomer = _most_pressing(problem, state, factor, size)
         if newcomer < 0:
@@ -210,6 +212,18 @@ def _find_direction(
         if pivot <= TIE and len(problem.pieces.edge) > 1:
             return factor, size, NONCONVEX
     return factor, size, SOUND
+
+
+@in_place
+def _drop_motionless(problem: PathProblem, state: _State, factor: Factor, size: int) -> int:
+    """A column that would move by rounding error alone does not enter. Returns the new size."""
+    for i in range(size - 1, -1, -1):
+        j = factor.columns[i]
+        if state.at_bound[j] and abs(state.direction[j]) <= MOTIONLESS * problem.weights[j]:
+            state.direction[j] = 0.0
+            cholesky.remove(factor, size, i)
+            size -= 1
+    return size
 
 
 @in_place

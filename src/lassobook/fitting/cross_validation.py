@@ -34,7 +34,7 @@ class Curve(NamedTuple):
 
 
 class Curves(NamedTuple):
-    """The lasso's curve, and that of least squares on its support (empty if not wanted)."""
+    """The lasso's curve, and that of least squares on its support; empty if not asked for."""
 
     lasso: Curve
     least_squares: Curve
@@ -68,10 +68,11 @@ def cross_validate(
     folds: Folds,
     *,
     standardize: bool,
+    lasso: bool = True,
     least_squares: bool = False,
     alphas: Array | None = None,
 ) -> Curves:
-    """The curves, pooled over the responses in Y.
+    """The curves that are asked for, pooled over the responses in Y.
 
     Y is (n,) or (m, n), and `weights` (p,) or (m, p). Given `alphas` are all tried. On the default
     grid, each curve ends once it is clearly past its minimum and the fits have grown costly.
@@ -87,9 +88,8 @@ def cross_validate(
     test_sets = _TestSets(training, folds, Y)
 
     saturated = SATURATED * folds.train.sum(axis=1).min()
-    lasso = _Search(test_sets.sizes, saturated)
-    refit = _Search(test_sets.sizes, saturated)
-    searches = [lasso, refit] if least_squares else [lasso]
+    of_lasso = _Search(test_sets.sizes, saturated, wanted=lasso)
+    of_refit = _Search(test_sets.sizes, saturated, wanted=least_squares)
     at_once = ALPHAS_AT_ONCE if columns.p > min(CHEAP_SUPPORT, saturated) else POINTS
     start = None
     for block in blocks(len(alphas), at_once):
@@ -97,12 +97,14 @@ def cross_validate(
         start = fits.lasso[:, -1].copy()
         selected = fits.lasso != 0
         supports = np.count_nonzero(selected, axis=2).mean(axis=0)
-        losses = test_sets.losses(selected, list(fits) if least_squares else [fits.lasso])
-        for search, loss in zip(searches, losses, strict=True):
+        pairs = [(of_lasso, fits.lasso), (of_refit, fits.least_squares)]
+        estimates = {search: coefs for search, coefs in pairs if not search.ended}
+        losses = test_sets.losses(selected, list(estimates.values()))
+        for search, loss in zip(estimates, losses, strict=True):
             search.extend(loss, supports, may_end_early)
-        if all(search.ended for search in searches):
+        if of_lasso.ended and of_refit.ended:
             break
-    return Curves(lasso.curve(alphas), refit.curve(alphas))
+    return Curves(of_lasso.curve(alphas), of_refit.curve(alphas))
 
 
 class _TestSets:
@@ -135,19 +137,18 @@ class _TestSets:
 class _Search:
     """One curve, as it grows."""
 
-    def __init__(self, fold_sizes: Array, saturated: float) -> None:
+    def __init__(self, fold_sizes: Array, saturated: float, wanted: bool) -> None:
         self.shares = fold_sizes / fold_sizes.sum()
         self.saturated = saturated
         self.losses = np.empty((len(fold_sizes), 0))
         self.supports = np.empty(0)
-        self.ended = False
+        self.ended = not wanted
 
     def extend(self, losses: Array, supports: Array, may_end: bool) -> None:
         """Add the folds' losses, and the fits' mean sizes, at some more alphas."""
-        if not self.ended:
-            self.losses = np.concatenate([self.losses, losses], axis=1)
-            self.supports = np.concatenate([self.supports, supports])
-            self.ended = may_end and self._past_minimum()
+        self.losses = np.concatenate([self.losses, losses], axis=1)
+        self.supports = np.concatenate([self.supports, supports])
+        self.ended = may_end and self._past_minimum()
 
     def curve(self, alphas: Array) -> Curve:
         """The curve so far."""

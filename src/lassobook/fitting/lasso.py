@@ -55,7 +55,7 @@ class _WorkingSets:
         ratios = self._ratios(pending, coefs)
         size = 0
         while True:
-            kept = (coefs != 0).any(axis=1) | (self.weights[pending] == 0)
+            kept = (coefs != 0).any(axis=1) | (self._weights_of(pending) == 0)
             ratios[kept] = 0
             objecting = working_sets.objections(ratios).max()
             size = working_sets.next_size(size, kept.sum(axis=1).max(), objecting)
@@ -85,7 +85,13 @@ class _WorkingSets:
             gradients = problems.gradients(residuals.reshape(count, steps, -1), pending)
         else:
             gradients = problems.correlations[pending][:, None]
-        return worst_ratios(gradients, self.alphas[-gradients.shape[1] :], self.weights[pending])
+        alphas = self.alphas[-gradients.shape[1] :]
+        return worst_ratios(gradients, alphas, self._weights_of(pending))
+
+    def _weights_of(self, pending: Array) -> Array:
+        """A row for each of these problems, or the one row that all share."""
+        weights = self.problems.weights
+        return weights if len(weights) == 1 else weights[pending]
 
     def _excuse_members(self, ratios: Array, pending: Array, chosen: Array, coefs: Array) -> None:
         """Lower the ratios of the working sets' own columns, so that rounding cannot object."""

@@ -139,14 +139,15 @@ class _LassoBase(RegressorMixin, BaseEstimator):
         columns = data.columns
         seed = checks.check_seed(self.random_state)
         folds = make_folds(self.cv, columns, data.y, seed, data.groups)
+        both = columns.workload.reused  # the next estimator on a Design may want the other curve
         curves = _shared_cross_validation(
             columns,
             data.y,
             weights.values,
             folds,
             standardize=weights.standardize,
-            # The next estimator on a Design may want the other curve.
-            least_squares=self._least_squares or columns.workload.reused,
+            lasso=both or not self._least_squares,
+            least_squares=both or self._least_squares,
             alphas=self._grid(data, weights),
         )
         return Tuning(folds, curves.least_squares if self._least_squares else curves.lasso)

@@ -45,7 +45,7 @@ class Lasso(_TwoStage):
         The penalty; or the minimiser of the cross-validated error; or the largest penalty within
         one standard error of that minimum.
     cv : int, array of fold labels, scikit-learn splitter or iterable of (train, test) pairs
-        An int makes that many random folds, which keep groups of reweighting whole. None means 10.
+        An int makes that many random folds, which keep groups of rows whole. None means 10.
     alphas : array or int, optional
         Penalties to cross-validate, or how many. By default, up to 100 that span four decades,
         and more where the columns' penalties are unequal.
@@ -69,8 +69,8 @@ class Lasso(_TwoStage):
 
     References
     ----------
-    Efron, Hastie, Johnstone and Tibshirani (2004). Least angle regression. *The Annals of
-    Statistics* 32.
+    Tibshirani (1996). Regression shrinkage and selection via the lasso. *Journal of the Royal
+    Statistical Society, Series B* 58, 267-288.
 
     Examples
     --------

@@ -18,7 +18,7 @@ from . import cholesky
 from .cholesky import Factor
 from .compiling import Array, boolean, helper, in_place, integer, kernel
 from .signs import Signed, settle
-from .sparse import subtract
+from .sparse import find_support, subtract
 
 ACCURACY = 1e-9  # of an active column's gradient, relative to its penalty
 VIOLATION = 1 + 1e-10  # an inactive gradient may be this multiple of its penalty
@@ -82,6 +82,7 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
     factor = cholesky.empty(p)
     start_factor = cholesky.empty(p)
     start_size = integer(0)
+    support = np.empty(p + 1, np.int64)
     one_start = len(batch.grams) == len(batch.weights) == len(batch.starts) == 1
     for b in range(count):
         problem = _Problem(
@@ -91,7 +92,9 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
         )
         start = batch.starts[b * len(batch.starts) // count]
         if b == 0 or not one_start:
-            start_factor, start_size = _factorise(problem, start, start_factor)
+            nonzeros = find_support(start, support)
+            start_factor = cholesky.with_room(start_factor, integer(0), nonzeros)
+            start_size = _factorise(problem, support[:nonzeros], start_factor)
         size = start_size
         if size > len(factor.R):
             factor = cholesky.with_room(factor, integer(0), size)
@@ -110,17 +113,15 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
     return lasso, least_squares, True
 
 
-@helper
-def _factorise(problem: _Problem, start: Array, factor: Factor) -> tuple[Factor, int]:
-    """The factor of a linearly independent part of the start's support."""
+@in_place
+def _factorise(problem: _Problem, support: Array, factor: Factor) -> int:
+    """Put a linearly independent part of a support in the factor; return its size."""
     size = integer(0)
-    for j in range(len(start)):
-        if start[j] != 0 and problem.weights[j] < np.inf:
-            if size == len(factor.R):
-                factor = cholesky.with_room(factor, size, integer(1))
-            if cholesky.append(factor, size, problem.gram, j, 0.0) > INDEPENDENT:
-                size += 1
-    return factor, size
+    for j in support:
+        allowed = problem.weights[j] < np.inf
+        if allowed and cholesky.append(factor, size, problem.gram, j, 0.0) > INDEPENDENT:
+            size += 1
+    return size
 
 
 @in_place

@@ -21,7 +21,7 @@ from .cholesky import Factor
 from .compiling import Array, boolean, helper, in_place, integer, kernel
 from .penalties import PathProblem, concavity, piece_of
 from .signs import Signed, settle
-from .sparse import subtract
+from .sparse import find_support, subtract
 
 TIE = 1e-11  # gradients this close, relative to the largest at b = 0, are tied
 SAME_KNOT = 1 - 1e-13  # an event above this multiple of alpha happens at alpha
@@ -86,7 +86,9 @@ def follow_path(
     """
     p = len(start)
     state = _new_state(problem, start)
-    factor, size, status = _factorise(problem, state, alpha)
+    factor = cholesky.empty(p)
+    factor = cholesky.with_room(factor, integer(0), find_support(start, factor.columns))
+    size, status = _factorise(problem, state, factor, alpha)
     subtract(state.gradient, problem.correlations, problem.gram, factor.columns[:size], state.coef)
     knots = _new_knots(integer(16), p)
     count = integer(0)
@@ -151,10 +153,11 @@ def _new_state(problem: PathProblem, start: Array) -> _State:
     )
 
 
-@helper
-def _factorise(problem: PathProblem, state: _State, alpha: float) -> tuple[Factor, int, int]:
-    """Activate the start's support. Returns its factor and size, and the status."""
-    factor = cholesky.empty(len(state.coef))
+@in_place
+def _factorise(
+    problem: PathProblem, state: _State, factor: Factor, alpha: float
+) -> tuple[int, int]:
+    """Activate the start's support, for which the factor has room. Returns its size and status."""
     size = integer(0)
     status = SOUND
     for j in range(len(state.coef)):
@@ -162,11 +165,10 @@ def _factorise(problem: PathProblem, state: _State, alpha: float) -> tuple[Facto
         if state.coef[j] != 0:
             state.sign[j] = np.sign(state.coef[j])
             state.piece[j] = piece_of(problem, j, state.coef[j], alpha)
-            factor = cholesky.with_room(factor, size, integer(1))
             if _append(problem, state, factor, size, j) < -TIE:
                 status = NONCONVEX
             size += 1
-    return factor, size, status
+    return size, status
 
 
 @in_place
@@ -195,7 +197,7 @@ def _mark_bounds(problem: PathProblem, state: _State, alpha: float) -> None:
 def _find_direction(
     problem: PathProblem, state: _State, factor: Factor, size: int
 ) -> tuple[Factor, int, int]:
-    """Lawson and Hanson's method, over the columns at their bounds. Returns as `_factorise`."""
+    """Lawson and Hanson's method, over the columns at their bounds. The status comes last."""
     signed = Signed(state.direction, state.rhs, state.sign, state.at_bound)
     for _ in range(20 + 5 * len(state.coef)):
         size = settle(signed, factor, size, boolean(False))

@@ -64,7 +64,10 @@ def _is_optimal(
 
 @kernel
 def worst_ratios(gradients: Array, alphas: Array, weights: Array) -> Array:
-    """For each problem and column, the largest |gradient| / (alpha * weight) over the alphas."""
+    """For each problem and column, the largest |gradient| / (alpha * weight) over the alphas.
+
+    `weights` has a row for each problem, or one for all.
+    """
     count, steps, p = gradients.shape
     worst = np.zeros((count, p))
     for b in range(count):
@@ -72,6 +75,7 @@ def worst_ratios(gradients: Array, alphas: Array, weights: Array) -> Array:
             inverse = 1.0 / alphas[k]
             for j in range(p):
                 worst[b, j] = max(worst[b, j], abs(gradients[b, k, j]) * inverse)
+        own_weights = weights[b * len(weights) // count]
         for j in range(p):
-            worst[b, j] /= weights[b, j]
+            worst[b, j] /= own_weights[j]
     return worst

@@ -37,8 +37,8 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     the joint law of its scores, for adjusted p-values and simultaneous intervals.
 
     Any other regressor, and a subclass that overrides `fit`, is cloned and fitted to each
-    resample, so whatever it tunes is tuned again each time. :class:`Resamples` has a faster way.
-    It is given y as an array, and X as an array or a DataFrame; a subclass gets a Design as it is.
+    resample, so whatever it tunes is tuned again each time. It is given y as an array, and X as an
+    array or a DataFrame; a subclass gets a Design as it is. :class:`Resamples` has a faster way.
 
     Parameters
     ----------

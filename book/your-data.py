@@ -27,7 +27,7 @@ results = None  # where to write the results as CSV
 
 # %% Read the table
 from lassobook import sources
-from lassobook.report import listing, load
+from lassobook.report.table import load
 
 data = load(table or sources.data("ames.csv"), response, exclude, categorical, drop_missing)
 X, y = data.X, data.y
@@ -45,6 +45,7 @@ from matplotlib import font_manager, rcParams
 from scipy import special
 
 import lassobook as lb
+from lassobook.messages import listing
 from lassobook.publishing import figures
 from lassobook.publishing.chapter import Chapter
 from lassobook.publishing.markup import number

@@ -12,7 +12,7 @@ import pytest
 import lassobook as lb
 from lassobook import sources
 
-PUBLIC_LAYERS = {"simulation", "publishing", "report", "sources"}
+PUBLIC_LAYERS = {"simulation", "publishing", "report", "sources", "messages"}
 BOOK = sources.root() / "book"
 
 

@@ -1,34 +1,15 @@
 """Checks of options and sizes, for every layer. Each error names the argument."""
 
-import inspect
 import numbers
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from .messages import listing
+
 CELLS_PER_GIB = 2**27  # of float64
 MAX_CELLS = 4 * CELLS_PER_GIB  # the largest array that a call may allocate
-
-
-def listing(names: Iterable[Any], most: int = 8) -> str:
-    """Quote a few names for a message."""
-    quoted = [repr(name.item() if isinstance(name, np.generic) else name) for name in names]
-    text = ", ".join(quoted[:most])
-    if len(quoted) > most:
-        text += f" and {len(quoted) - most} more"
-    return text
-
-
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn at the caller's own line, however deep in the library the cause was found."""
-    frame = inspect.currentframe()
-    depth = 1
-    while frame and frame.f_globals.get("__name__", "").startswith("lassobook."):
-        frame = frame.f_back
-        depth += 1
-    warnings.warn(message, category, stacklevel=depth)
 
 
 def check_size(cells: float, what: str, remedy: str) -> None:

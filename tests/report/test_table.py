@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lassobook import sources
-from lassobook.report import TableError, load
+from lassobook.report.reading import TableError
+from lassobook.report.table import load
 
 rng = np.random.default_rng(0)
 FRAME = pd.DataFrame(

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checks import check_size, listing
+from ..checks import check_size
 from ..fitting.row_groups import RowGroups
+from ..messages import listing
 from ..solvers.compiling import Array
 
 MIN_ROWS = 3

@@ -16,6 +16,7 @@ from ..fitting.lasso import fit_at
 from ..fitting.memo import remembered
 from ..fitting.problems import Fits, Problems
 from ..fitting.workload import CROSS_VALIDATION, ONE_FIT, Workload
+from ..messages import warn
 from ..solvers.compiling import Array
 from .arrays import as_numbers
 from .data import Data, Units, Weights, standardise
@@ -110,7 +111,7 @@ class _LassoBase(RegressorMixin, BaseEstimator):
         data = standardise(X, y, fit_intercept=self.fit_intercept, groups=groups, workload=workload)
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
-            checks.warn(message, DataConversionWarning)
+            warn(message, DataConversionWarning)
         weights = data.weights(self.penalty_weights, self.standardize)
         if data.columns.use_gram:
             data.columns.gram(n_jobs)

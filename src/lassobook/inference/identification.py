@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import listing, warn
 from ..fitting.columns import Columns
 from ..fitting.duplicates import copies_among, distinct_columns, two_valued
 from ..fitting.memo import remembered
 from ..fitting.span import EXACT, Span
 from ..fitting.threads import blocks
+from ..messages import listing, warn
 from ..solvers.compiling import Array
 
 WINDOW = 64  # adjacent columns that are searched together

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..checks import listing
+from ..messages import listing
 from ..solvers.compiling import Array
 from .reading import TableError
 

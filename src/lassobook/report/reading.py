@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet
 
-from ..checks import listing
+from ..messages import listing
 from ..solvers.compiling import Array
 
 EXCEL = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..checks import listing
+from ..messages import listing
 from ..solvers.compiling import Array
 from .parsing import MISSING_LEVEL, Roles, parse
 from .reading import TableError, check_shape, find, read

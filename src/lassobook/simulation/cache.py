@@ -31,7 +31,7 @@ def folder() -> Path:
 @cache
 def library_digest() -> str:
     """A digest of the numerical source, the bundled data and the numerical packages' versions."""
-    files = [sources.PACKAGE / "checks.py", sources.data("ames.csv")]
+    files = [sources.data("ames.csv")]
     for layer in NUMERICAL_LAYERS:
         files += sorted((sources.PACKAGE / layer).rglob("*.py"))
     files += sorted(sources.data("photographs").glob("*.png"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ... import checks
+from ...messages import warn
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .path_result import NOTES, SolutionPath
@@ -145,7 +146,7 @@ class CovarianceTest(Printable):
         """
         k0 = int(np.argmin(abs(self.q_statistics(d, k_max) - 1)))
         if k0 == k_max:
-            checks.warn(f"Q_k is nearest to 1 at k_max={k_max}, so the range may be too short.")
+            warn(f"Q_k is nearest to 1 at k_max={k_max}, so the range may be too short.")
         return k0
 
     def forward_stop(self, level: float = 0.1, pvalues: str = "spacing") -> int:
@@ -171,9 +172,7 @@ class CovarianceTest(Printable):
         k = int(np.flatnonzero(means <= level).max(initial=-1)) + 1
         goes_on = k < len(p) or self.path.status != "complete"
         if k == np.isfinite(p).sum() and goes_on:
-            checks.warn(
-                f"ForwardStop keeps all {k} steps that have p-values; later ones may qualify too."
-            )
+            warn(f"ForwardStop keeps all {k} steps that have p-values; later ones may qualify too.")
         return k
 
     def plot(self, ax: Axes | None = None, steps: int = 20) -> Axes:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...checks import listing
+from ...messages import listing
 from ...solvers.compiling import Array
 from .resamples import Population
 from .schemes import SCHEMES, Resampled, Scheme

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ...checks import check_number, listing
+from ...checks import check_number
+from ...messages import listing
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .ordered import OrderedDraws

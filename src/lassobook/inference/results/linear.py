@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from ...checks import listing
 from ...fitting.columns import Columns
 from ...fitting.threads import one_blas_thread
+from ...messages import listing
 from ...solvers.compiling import Array
 from ..debiasing.group_tests import group_pvalue
 from ..debiasing.linear_estimates import LinearEstimates

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks import listing
+from ...messages import listing
 from ...solvers.compiling import Array
 from ..multipliers import exceedance
 from .base import Limits

@@ -1,9 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    regression,
-)
+from helpers import regression
 
 import lassobook as lb
 

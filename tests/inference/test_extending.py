@@ -5,13 +5,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    SCHEMES,
-    close,
-    recorded_draws,
-    refits_by_hand,
-    regression,
-)
+from helpers import SCHEMES, close, recorded_draws, refits_by_hand, regression
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import cross_decomposition, linear_model, tree

@@ -1,15 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    close,
-    predictors,
-    rate_error,
-    regression,
-    rss,
-    standardised,
-    with_ones,
-)
+from helpers import close, predictors, rate_error, regression, rss, standardised, with_ones
 from scipy import stats
 from sklearn.datasets import load_diabetes
 

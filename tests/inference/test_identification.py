@@ -5,11 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    awkward,
-    close,
-    regression,
-)
+from helpers import awkward, close, regression
 from scipy import linalg
 
 import lassobook as lb

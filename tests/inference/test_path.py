@@ -1,16 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    PENALTIES,
-    awkward,
-    close,
-    matrix,
-    mixed_options,
-    record,
-    regression,
-    violation,
-)
+from helpers import PENALTIES, awkward, close, matrix, mixed_options, record, regression, violation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -5,13 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    PENALTIES,
-    awkward,
-    close,
-    rate_error,
-    regression,
-)
+from helpers import PENALTIES, awkward, close, rate_error, regression
 
 import lassobook as lb
 

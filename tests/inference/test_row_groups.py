@@ -3,14 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    close,
-    covers,
-    rate_error,
-    recorded_draws,
-    regression,
-    with_ones,
-)
+from helpers import close, covers, rate_error, recorded_draws, regression, with_ones
 from scipy import linalg
 from sklearn.model_selection import GroupKFold
 

@@ -2,15 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    PENALTIES,
-    awkward,
-    close,
-    least_squares,
-    regression,
-    violation,
-    with_ones,
-)
+from helpers import PENALTIES, awkward, close, least_squares, regression, violation, with_ones
 from sklearn.model_selection import KFold
 
 import lassobook as lb

@@ -5,9 +5,7 @@ import time
 
 import numpy as np
 from distributed import LocalCluster
-from helpers import (
-    predictors,
-)
+from helpers import predictors
 
 import lassobook as lb
 from lassobook.simulation import cache, simulate

@@ -4,9 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from helpers import (
-    close,
-)
+from helpers import close
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats

@@ -4,10 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import (
-    close,
-    predictors,
-)
+from helpers import close, predictors
 
 import lassobook as lb
 from lassobook.simulation import cache, simulate

@@ -5,7 +5,8 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,11 +17,16 @@ from filelock import FileLock
 from .. import sources
 from ..context import Context
 from ..fitting.threads import one_blas_thread
-from .fingerprints import fingerprint
+from ..messages import warn
+from . import inputs
+from .parcels import INSTALLED, fingerprint, pack
 
 T = TypeVar("T")
 NUMERICAL_LAYERS = ("solvers", "fitting", "inference", "simulation")
 NUMERICAL_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
+LOCK = "lock"
+INPUTS = "inputs"
+DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def folder() -> Path:
@@ -43,39 +49,81 @@ def library_digest() -> str:
     return digest.hexdigest()
 
 
-def entry(*parts: Any) -> Path:
-    """The cache folder for a computation."""
-    path = folder() / "results" / fingerprint([library_digest(), *map(fingerprint, parts)])
-    path.mkdir(parents=True, exist_ok=True)
-    return path
+@cache
+def installed_packages() -> list[str]:
+    """The name and version of every package, since a replicate may call any of them."""
+    return sorted({path.name for place in INSTALLED for path in Path(place).glob("*.*-info")})
 
 
-def lock(*parts: Any) -> FileLock:
-    """A lock, across processes, on a computation."""
-    return FileLock(entry(*parts) / "lock")
-
-
-def load(path: Path) -> Any:
-    """A stored result, or None if it is missing or damaged."""
+def keys_of(parts: list[Any]) -> list[str] | None:
+    """The fingerprint of each part; or None, with a warning, if one cannot be packed whole."""
     try:
-        return pickle.loads(path.read_bytes())
-    except (FileNotFoundError, EOFError, pickle.UnpicklingError):
+        return [fingerprint(part) for part in parts]
+    except (pickle.PicklingError, TypeError) as error:
+        warn(f"This computation runs on one core and is not cached, because: {error}.")
         return None
 
 
-def store(path: Path, value: Any) -> None:
-    """Write a result whole or not at all."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        pickle.dump(value, file, protocol=5)
-    os.replace(file.name, path)
+class Entry:
+    """The stored results of one computation. Get one from `entry`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.inputs = self.load(INPUTS)
+        if self.inputs is None or not inputs.unchanged(self.inputs):
+            for file in set(path.iterdir()) - {path / LOCK}:
+                file.unlink()
+            self.inputs = {}
+            self._write(INPUTS, self.inputs)
+
+    def load(self, name: str) -> Any:
+        """A stored result, or None if it is missing or any byte of it has changed."""
+        try:
+            stored = memoryview((self.path / name).read_bytes())
+        except FileNotFoundError:
+            return None
+        digest, content = stored[:DIGEST_BYTES], stored[DIGEST_BYTES:]
+        return pickle.loads(content) if digest == self._digest(name, content) else None
+
+    def store(self, name: str, value: Any, read: inputs.Inputs) -> None:
+        """Keep a result until one of the files that were `read` for it changes."""
+        if read.keys() - self.inputs.keys():
+            self.inputs = read | self.inputs
+            self._write(INPUTS, self.inputs)
+        self._write(name, value)
+
+    def _write(self, name: str, value: Any) -> None:
+        content = pack(value)
+        with tempfile.NamedTemporaryFile(dir=self.path, delete=False) as file:
+            file.write(self._digest(name, content))
+            file.write(content)
+        os.replace(file.name, self.path / name)
+
+    def _digest(self, name: str, content: bytes | memoryview) -> bytes:
+        digest = hashlib.sha256(f"{self.path.name}/{name}".encode())
+        digest.update(content)
+        return digest.digest()
+
+
+@contextmanager
+def entry(*key: Any) -> Iterator[Entry]:
+    """A computation's entry. Another process that wants the same one waits for it."""
+    path = folder() / "results" / fingerprint([library_digest(), installed_packages(), *key])
+    path.mkdir(parents=True, exist_ok=True)
+    with FileLock(path / LOCK):
+        yield Entry(path)
 
 
 def remember(function: Callable[..., T], *arguments: Any) -> T:
     """Call a function on one BLAS thread, or load what it returned before."""
-    path = entry(function, *arguments) / "result"
-    with FileLock(path.with_name("lock")):
-        if (result := load(path)) is None:
-            with one_blas_thread():
+    keys = keys_of([function, *arguments])
+    if keys is None:
+        with one_blas_thread():
+            return function(*arguments)
+    with entry(keys) as stored:
+        if (result := stored.load("result")) is None:
+            function, arguments = pickle.loads(pack((function, arguments)))
+            with inputs.watch() as read, one_blas_thread():
                 result = function(*arguments)
-            store(path, result)
+            stored.store("result", result, read)
     return result

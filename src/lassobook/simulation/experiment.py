@@ -15,7 +15,7 @@ Results = dict[str, Array]
 class Experiment(NamedTuple):
     """The arguments of `simulate`, but for the number of replicates."""
 
-    replicate: Callable[..., Mapping[str, Any]]
+    replicate: Callable[..., Any]
     arguments: dict[str, Any]
     seed: int
     label: str
@@ -32,8 +32,24 @@ class Experiment(NamedTuple):
 
     def run(self, block: range) -> Results:
         """Run some replicates, and stack what they return."""
-        stream = [self.seed, zlib.crc32(self.label.encode())]
-        generators = (np.random.default_rng([*stream, i]) for i in block)
+        generators = (generator(self.seed, self.label, i) for i in block)
         with one_blas_thread():
             rows = [self.replicate(rng, **self.arguments) for rng in generators]
+        rows = [_as_columns(row) for row in rows]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def generator(seed: int, label: str, replicate: int) -> np.random.Generator:
+    """The random stream of one replicate."""
+    return np.random.default_rng([seed, zlib.crc32(label.encode()), replicate])
+
+
+def _as_columns(result: Any) -> Mapping[str, Any]:
+    """A list of dicts is a small table, with a dict for each row."""
+    if isinstance(result, Mapping):
+        return result
+    if isinstance(result, list) and result and all(isinstance(row, Mapping) for row in result):
+        return {name: [row[name] for row in result] for name in result[0]}
+    raise TypeError(
+        f"A replicate must return a dict or a list of dicts, not {type(result).__name__}."
+    )

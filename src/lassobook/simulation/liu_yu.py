@@ -1,9 +1,11 @@
 """Liu and Yu's simulation, which several chapters share."""
 
-from itertools import product
+from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
+import xarray as xr
 
 from ..checks import check_choice
 from ..inference.arrays import as_numbers
@@ -15,13 +17,13 @@ from ..inference.resampling.bootstrap import bootstrap
 from ..inference.results.base import BootstrapResult
 from ..solvers.compiling import Array
 from . import gabor
-from .cache import lock, remember
+from .cache import entry, remember
 from .designs import error_scales
 from .experiment import Results
 from .housing import housing_design
 from .metrics import rediscovery
 from .runner import simulate
-from .scenario import ERRORS, Scenario
+from .scenario import ERRORS, LARGE, Scenario
 from .workers import local_jobs
 
 DESIGNS = ("fMRI", "Housing")
@@ -29,6 +31,7 @@ NON_ZEROS = {"fMRI": 46, "Housing": 71}  # as in the paper
 METHODS = ("Lasso", "LassoOLS", "De-biased")
 SNRS = (0.5, 1, 2, 5)
 LEVELS = (0.90, 0.95, 0.99)
+RANKINGS = ("90%", "95%", "99%", "t-statistic", "Estimate alone")
 
 
 class Recordings(NamedTuple):
@@ -105,46 +108,48 @@ def _lasso_of_size(design: Design, y: Array, size: int) -> Array:
     raise ValueError(f"The lasso path on these data never has {size} non-zero coefficients.")
 
 
+# The chapters of Part II show this function, and share its results while their copies match it.
 def replicate(
     rng: np.random.Generator,
-    *,
     scenario: Scenario,
     snr: float,
     errors: str,
     resamples: int,
-    nodewise_alpha: float | str = "auto",
-) -> dict[str, Any]:
-    """Draw a response; tune, fit and bootstrap the three methods; keep a row for each."""
+) -> list[dict[str, Any]]:
+    """Draw a response; then tune, fit and bootstrap each method on it."""
+    X = scenario.design
     y = scenario.response(rng, snr, errors)
-    methods = [
-        (Lasso(), "residual"),
-        (LassoOLS(), "residual"),
-        (DebiasedLasso(nodewise_alpha=nodewise_alpha, method="nodewise"), "wild"),
-    ]
+    methods = {
+        "Lasso": (Lasso(), "residual"),
+        "LassoOLS": (LassoOLS(), "residual"),
+        "De-biased": (DebiasedLasso(method="nodewise"), "wild"),
+    }
     rows = []
-    for estimator, resampling in methods:
+    for method, (estimator, resampling) in methods.items():
         result = bootstrap(
-            estimator,
-            scenario.design,
-            y,
-            resampling,
-            resamples,
-            adjust=False,
-            random_state=rng,
-            progress=False,
+            estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        lower, upper = result.confidence_interval(0.95).T
-        row = {
-            "coef": result.coef.astype(np.float32),
-            "covered": (lower <= scenario.beta) & (scenario.beta <= upper),
-            "length": (upper - lower).astype(np.float32),
-            "null interval": (lower == 0) & (upper == 0),
-            "rediscovery": [rediscovery(ranks, scenario.beta) for ranks in _rankings(result)],
-            "alpha": result.estimator.alpha_,
-            "cv fits": result.estimator.cv * len(result.estimator.cv_alphas_),
-        }
-        rows.append(row)
-    return {name: [row[name] for row in rows] for name in rows[0]}
+        rows.append({"method": method, **assess(result, scenario.beta)})
+    return rows
+
+
+def assess(result: BootstrapResult, beta: Array) -> dict[str, Any]:
+    """One bootstrap against the truth.
+
+    Returns
+    -------
+    dict
+        For each feature: its estimate, "coef"; and for its 95% interval, "covered", "length" and
+        "null_interval" (it is [0, 0]). And "rediscovery", a curve for each of RANKINGS.
+    """
+    lower, upper = result.confidence_interval(0.95).T
+    return {
+        "coef": result.coef.astype(np.float32),
+        "covered": (lower <= beta) & (beta <= upper),
+        "length": (upper - lower).astype(np.float32),
+        "null_interval": (lower == 0) & (upper == 0),
+        "rediscovery": [rediscovery(ranks, beta) for ranks in _rankings(result)],
+    }
 
 
 def _rankings(result: BootstrapResult) -> list[Array]:
@@ -159,27 +164,66 @@ def _rankings(result: BootstrapResult) -> list[Array]:
 
 
 def study(
-    scenarios: dict[str, Scenario], replicates: int, resamples: int, seed: int
-) -> dict[tuple[str, float, str], Results]:
-    """The whole grid, by (design, SNR, errors). Arrays are (replicates, methods, ...).
+    scenarios: dict[str, Scenario],
+    replicates: int,
+    resamples: int,
+    seed: int,
+    function: Callable[..., Any] | None = None,
+    *,
+    snrs: Sequence[float] = SNRS,
+    errors: Sequence[str] = ERRORS,
+) -> dict[str, xr.Dataset]:
+    """Run `replicate`, or a `function` like it, on each design, SNR and error law.
 
-    "rediscovery" has a curve for each ranking: by generalized t at each of LEVELS, by the
-    t-statistic, and by the size of the estimate.
+    Returns
+    -------
+    dict of xarray Datasets
+        By design, as `labelled` makes them, and with the dimensions "snr" and "errors" too.
     """
+    # Packed by value, as a notebook's function is, a copy has the same key in the cache.
+    function = function or FunctionType(replicate.__code__, globals())
+
+    def run(name: str, snr: float, law: str) -> xr.Dataset:
+        setting = {"scenario": scenarios[name], "snr": float(snr), "errors": law}
+        stream = label(name, snr, law)
+        results = simulate(function, replicates, seed, stream, resamples=resamples, **setting)
+        return labelled(results, scenarios[name])
+
     grid = {}
-    with lock(replicates, resamples, seed):  # one chapter runs it, on all cores; the others wait
-        for name, snr, errors in product(scenarios, SNRS, ERRORS):
-            grid[name, snr, errors] = simulate(
-                replicate,
-                replicates,
-                seed,
-                label(name, snr, errors),
-                scenario=scenarios[name],
-                snr=snr,
-                errors=errors,
-                resamples=resamples,
-            )
+    with entry("study", replicates, resamples, seed):  # one chapter runs it, and the others wait
+        for name in scenarios:
+            runs = [[run(name, snr, law) for law in errors] for snr in snrs]
+            joined = xr.combine_nested(runs, ["snr", "errors"], coords="minimal", compat="override")
+            joined = joined.assign_coords(snr=np.array(snrs, float), errors=list(errors))
+            grid[name] = joined.transpose("snr", "errors", ...)
     return grid
+
+
+def labelled(results: Results, scenario: Scenario) -> xr.Dataset:
+    """What `simulate` returns for replicates with a row for each "method", with named axes.
+
+    The dimensions are "replicate" and "method"; then "feature", or for "rediscovery" the "ranking"
+    and "k". Each feature has its true "beta" and its "group": large, small or zero.
+    """
+    group = np.empty(len(scenario.beta), object)
+    for name, columns in scenario.groups.items():
+        group[columns] = name
+    coordinates = {
+        "replicate": np.arange(len(results["method"])),
+        "method": results["method"][0],
+        "feature": np.arange(len(group)),
+        "beta": ("feature", scenario.beta),
+        "group": ("feature", group.astype(str)),
+        "ranking": list(RANKINGS),
+        "k": np.arange(1, LARGE + 1),
+    }
+    further = {2: (), 3: ("feature",), 4: ("ranking", "k")}
+    variables = {
+        name: (("replicate", "method", *further[values.ndim]), values)
+        for name, values in results.items()
+        if name != "method"
+    }
+    return xr.Dataset(variables, coordinates)
 
 
 def provenance(recordings: str | None) -> str:

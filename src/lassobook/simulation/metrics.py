@@ -43,6 +43,11 @@ def ks_distance(sample: Array, cdf: Callable[[Array], Array]) -> float:
     return float(stats.ks_1samp(sample, cdf, method="asymp").statistic)
 
 
+def exponential_quantiles(count: int, mean: float = 1.0) -> Array:
+    """What a Q-Q plot sets against a sorted sample of this size from Exp(mean)."""
+    return -mean * np.log1p(-(np.arange(count) + 0.5) / count)
+
+
 def rediscovery(ranks: Array, truth: Array, k_max: int = 20) -> Array:
     """For k = 1, ..., k_max: how many of the k largest |truth| are among the first k ranked.
 

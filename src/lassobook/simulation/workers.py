@@ -5,19 +5,27 @@ import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from ..context import Context
 from ..solvers.compiling import Array
-from . import cache
+from . import cache, inputs
 from .experiment import Experiment, Results
+from .parcels import pack
 
 # A worker's unpacked parcels, by fingerprint, so that a Design keeps its Gram matrix.
 _unpacked: dict[str, Any] = {}
+
+
+class Finished(NamedTuple):
+    """A block of replicates, their results, and the user's files that they read."""
+
+    block: range
+    results: Results
+    read: inputs.Inputs
 
 
 def local_jobs() -> int:
@@ -39,22 +47,25 @@ def check_scheduler(address: str) -> None:
         raise OSError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def run_blocks(
-    experiment: Experiment, keys: list[str], blocks: list[range]
-) -> Iterator[tuple[range, Results]]:
-    """Yield each block as it is finished. `keys` are the fingerprints of the experiment's parts."""
-    scheduler = Context.current().scheduler
-    if not blocks or (local_jobs() == 1 and not scheduler):
-        yield from ((block, experiment.run(block)) for block in blocks)
+def run_blocks(experiment: Experiment, keys: list[str], blocks: list[range]) -> Iterator[Finished]:
+    """Yield each block as it is finished. `keys` are the fingerprints of the experiment's parts.
+
+    Even in this process, a block runs on an unpacked copy, which holds just what the keys describe.
+    """
+    if not blocks:
         return
     # As arrays, the parcels reach each worker once: memory-mapped by joblib, scattered by Dask.
     # Dask names data by content, and an earlier client may be releasing the same; so add a salt.
     salt = os.urandom(8)
-    parts = experiment.parts()
-    parcels = [np.frombuffer(cloudpickle.dumps(part) + salt, np.uint8) for part in parts]
-    outline = experiment.with_parts([None] * len(parts))
-    job = delayed(_unpack_and_run)
-    jobs = (job(cache.library_digest(), outline, keys, block, *parcels) for block in blocks)
+    parcels = [np.frombuffer(pack(part) + salt, np.uint8) for part in experiment.parts()]
+    function_key, *argument_keys = keys
+    keys = [function_key + salt.hex(), *argument_keys]  # its helpers may remember an earlier run
+    job = (cache.library_digest(), experiment.with_parts([None] * len(parcels)), keys)
+    scheduler = Context.current().scheduler
+    if local_jobs() == 1 and not scheduler:
+        yield from (_unpack_and_run(*job, block, *parcels) for block in blocks)
+        return
+    jobs = (delayed(_unpack_and_run)(*job, block, *parcels) for block in blocks)
     with _on_cluster(scheduler, parcels) if scheduler else _on_this_machine() as n_jobs:
         yield from Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(jobs)
 
@@ -80,7 +91,7 @@ def _on_this_machine() -> Iterator[int]:
 
 def _unpack_and_run(
     library: str, outline: Experiment, keys: list[str], block: range, *parcels: Array
-) -> tuple[range, Results]:
+) -> Finished:
     global _unpacked
     if library != cache.library_digest():
         raise RuntimeError(
@@ -94,4 +105,5 @@ def _unpack_and_run(
     ]
     _unpacked = dict(zip(keys, parts, strict=True))
     del known  # the last experiment's design may be large
-    return block, outline.with_parts(parts).run(block)
+    with inputs.watch() as read:
+        return Finished(block, outline.with_parts(parts).run(block), read)

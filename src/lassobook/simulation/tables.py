@@ -1,0 +1,65 @@
+"""Tidy tables of means over replicates. The column "NAME s.e." is the standard error of NAME."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .metrics import jackknife, leave_out
+
+if TYPE_CHECKING:
+    from xarray import DataArray
+
+ERROR_SUFFIX = " s.e."
+
+
+def summarise(table: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
+    """The mean of the column `value`, for each combination of the columns `by`, in their order.
+
+    Rows of one "replicate" are dependent, so they are averaged first.
+    """
+    rows = table.astype({value: float})
+    replicates = rows.groupby([*by, "replicate"], sort=False)[value].mean()
+    groups = replicates.groupby(list(by), sort=False)
+    return pd.DataFrame({value: groups.mean(), value + ERROR_SUFFIX: groups.sem()}).reset_index()
+
+
+def summarise_array(array: "DataArray", value: str) -> pd.DataFrame:
+    """The mean over the dimension "replicate", with a column for each other dimension."""
+    array = array.astype(float)
+    error = array.std("replicate", ddof=1) / np.sqrt(array.sizes["replicate"])
+    return _with_errors(array.mean("replicate"), error, value)
+
+
+def leave_replicates_out(
+    statistic: Callable[["DataArray"], "DataArray"], array: "DataArray"
+) -> "DataArray":
+    """A labelled `metrics.leave_out`: a stack along the first dimension, "left_out"."""
+    whole = statistic(array)
+    stack = leave_out(
+        lambda kept: statistic(array.isel(replicate=kept)).to_numpy(),
+        np.arange(array.sizes["replicate"]),
+    )
+    return whole.expand_dims(left_out=len(stack)).copy(data=stack)
+
+
+def summarise_stack(stack: "DataArray", value: str) -> pd.DataFrame:
+    """The estimates in a stack from `leave_replicates_out`, with their jackknife errors."""
+    stack = stack.transpose("left_out", ...)
+    estimate, error = jackknife(stack.to_numpy())
+    return _with_errors(stack[0].copy(data=estimate), stack[0].copy(data=error), value)
+
+
+def joined(tables: Mapping[Any, pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
+    """One table from several, with the parts of their keys in first columns of these `names`."""
+    return pd.concat(tables, names=names).reset_index(list(names)).reset_index(drop=True)
+
+
+def tidy(array: "DataArray", value: str) -> pd.DataFrame:
+    """A column for each dimension of the array, and one for its `value`."""
+    return array.reset_coords(drop=True).to_dataframe(value).reset_index()
+
+
+def _with_errors(estimate: "DataArray", error: "DataArray", value: str) -> pd.DataFrame:
+    return tidy(estimate, value).assign(**{value + ERROR_SUFFIX: error.to_numpy().ravel()})

@@ -1,27 +1,34 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 r"""
 # Power
 
-**What does the covariance test pay for its simple null law?** Much, when two signals are about equally strong.
-With two coefficients of 4 on an orthogonal design, and both tests set to size 5% over {{count:,}} replicates, the first covariance statistic detects a signal
-{{at_four["Covariance, simulated"]:.0%}} of the time, and the largest drop in the residual sum of squares (RSS)
-{{at_four["RSS drop"]:.0%}} of the time. {cite:t}`fan2014` are right about the loss and about its cause.
+**What does the covariance test pay for its simple null law?**
 
 ## A gap is a noisy thing to test
 
-On an orthonormal design, $T_1 = V_1 (V_1 - V_2)$, where $V_1$ and $V_2$ are the two largest of the $|X_j^\top y|$. The
-largest drop in RSS is $V_1^2$. The factor $V_1 - V_2$ is what frees the null law from $p$. But it is small whenever
-the runner-up is close, and a second signal is the closest runner-up of all.
+On an orthonormal design, $T_1 = V_1 (V_1 - V_2)$, where $V_1$ and $V_2$ are the two largest of the
+$|X_j^\top y|$. The largest drop in the residual sum of squares (RSS) is $V_1^2$. The factor
+$V_1 - V_2$ is what frees the null law from $p$. But it is small whenever the runner-up is close,
+and a second signal is the closest runner-up of all.
 
-Take $\beta_1 = \beta_2 = \theta$, far above the noise level $\sqrt{2 \log p}$. Then $V_1$ and $V_2$ are
-$\theta + \epsilon_1$ and $\theta + \epsilon_2$ in some order, with standard normal $\epsilon_i$, and
+Take $\beta_1 = \beta_2 = \theta$, far above the noise level $\sqrt{2 \log p}$. Then $V_1$ and $V_2$
+are $\theta + \epsilon_1$ and $\theta + \epsilon_2$ in some order, with standard normal
+$\epsilon_i$, and
 
 $$
 T_1/\theta \to |\epsilon_1 - \epsilon_2| \sim \sqrt2\,|N(0, 1)|, \qquad V_1/\theta \to 1 .
 $$
 
-Both tests have power tending to 1, at very different speeds. The RSS test misses with a probability that falls like a
-normal tail. The covariance test, with critical value $c$, misses when
+Both tests have power tending to 1, at very different speeds. The RSS test misses with a probability
+that falls like a normal tail. The covariance test, with critical value $c$, misses when
 $|\epsilon_1 - \epsilon_2| < c/\theta$, and that has probability about $c / (\theta\sqrt\pi)$.
 """
 
@@ -34,154 +41,236 @@ p = 10
 
 # %% Set-up
 import numpy as np
+import pandas as pd
+import xarray as xr
 from scipy import stats
 
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, metrics, simulate
+from lassobook.simulation import designs, simulate_table, tables
 
 chapter = Chapter("fk-power", globals())
-count = chapter.size(replicates, quick=60)
-shown = min(count, 1000)
+chapter.require("replicates", replicates >= 10, "at least 10")
+chapter.require("p", 3 <= p <= n, f"from 3 to n = {n}, for an orthogonal design")
 
 
-# %% The experiment: one design and one noise vector, at each signal size
-def statistics(rng, kind, signals, thetas):
+# %% The experiment
+def replicate(rng, kind, signals, thetas):
+    """Draw one design and one noise vector, and test them at each signal size."""
     X = designs.unit_norm(designs.gaussian(rng, n, p, kind))
-    noise, signal, design = rng.standard_normal(n), X[:, :signals].sum(axis=1), lb.Design(X)
+    noise = rng.standard_normal(n)
+    signal = X[:, :signals].sum(axis=1)
+    design = lb.Design(X)  # the tests share their work on X
+
     rows = []
     for theta in thetas:
-        test = lb.covariance_test(
-            design, theta * signal + noise, 1, fit_intercept=False, max_steps=2
-        )
+        y = theta * signal + noise
+        test = lb.covariance_test(design, y, sigma=1, fit_intercept=False, max_steps=2)
         T1, T2 = test.statistics
-        rows.append([T1, max(T1, T2), n * test.path.alphas[0] ** 2])  # the last is V1 squared
-    return {"statistics": rows}
+        rss_drop = n * test.path.alphas[0] ** 2  # V1 squared
+        rows.append({"theta": theta, "T1": T1, "larger": max(T1, T2), "rss_drop": rss_drop})
+    return rows
 
 
-LARGE = np.array([0, 4, 16, 64, 256, 1024])
-THETAS = np.array([0, 1, 2, 3, 4, 5, 6])
-KINDS = {"orthogonal": "Orthogonal", "independent": "Independent normal"}
-large = simulate(
-    statistics, count, seed, "Large signals", kind="orthogonal", signals=2, thetas=LARGE
-)["statistics"]
-runs = {
-    (signals, kind): simulate(
-        statistics, count, seed, f"Power, {kind}", kind=kind, signals=signals, thetas=THETAS
-    )["statistics"]
-    for signals in (2, 1)
-    for kind in KINDS
-}
+exponential_cutoff = -np.log(0.05)
+count = chapter.size(replicates, quick=60)
+shown = min(count, 1000)  # the figures use as many replicates as the paper had
+huge = 1024
+large_signals = simulate_table(
+    replicate,
+    count,
+    seed,
+    "Large signals",
+    kind="orthogonal",
+    signals=2,
+    thetas=[0, 4, 16, 64, 256, huge],
+)
 
-# %% Draw the limits, and judge
-TESTS = ["Covariance, Exp(1)", "Covariance, simulated", "Larger of T1 and T2", "RSS drop"]
-EXPONENTIAL = -np.log(0.05)
-
-
-def power(sample):
-    """(signal sizes, tests). Simulated critical values are the 95% points at theta = 0."""
-    critical = np.r_[EXPONENTIAL, np.quantile(sample[:, 0], 0.95, axis=0)]
-    return (sample[..., [0, 0, 1, 2]] > critical).mean(axis=0)
-
-
+# %% Draw the limits
 half_normal = stats.halfnorm(scale=np.sqrt(2))
+drawn = large_signals.query("replicate < @shown")
+
+limit_quantiles = half_normal.ppf((np.arange(shown) + 0.5) / shown)
+quantiles = pd.concat(
+    pd.DataFrame(
+        {"theta": theta, "limit quantile": limit_quantiles, "T1 / theta": np.sort(T1) / theta}
+    )
+    for theta, T1 in drawn.query("theta in [4, @huge]").groupby("theta")["T1"]
+)
+moderate = drawn.query("0 < theta < @huge")
+misses = tables.summarise(
+    moderate.assign(misses=moderate["T1"] <= exponential_cutoff), "misses", by=["theta"]
+)
+misses["predicted misses"] = exponential_cutoff / misses["theta"] / np.sqrt(np.pi)
+
 figure, (left, right) = figures.panels(1, 2, height=2.6)
-quantiles = half_normal.ppf((np.arange(shown) + 0.5) / shown)
-for i in (1, -1):
-    figures.scatter(left, quantiles, np.sort(large[:shown, i, 0]) / LARGE[i], f"θ = {LARGE[i]}")
+for theta, rows in quantiles.groupby("theta"):
+    figures.points(left, rows, "limit quantile", "T1 / theta", label=f"θ = {theta}")
 left.axline((0, 0), slope=1, color="0.4", linewidth=0.8)
 left.set(xlabel="Quantile of |N(0, 2)|", ylabel="Quantile of $T_1/θ$")
 left.legend()
-figures.means(
-    right, LARGE[1:-1], (large[:shown, 1:-1, 0] <= EXPONENTIAL).T, "Simulated", linestyle=""
-)
-figures.curve(
-    right, LARGE[1:-1], EXPONENTIAL / LARGE[1:-1] / np.sqrt(np.pi), label="c / (θ√π)", marker=""
-)
+figures.lines(right, misses, "theta", "misses", label="Simulated", linestyle="")
+figures.lines(right, misses, "theta", "predicted misses", label="c / (θ√π)", marker="")
 right.set(xscale="log", yscale="log", xlabel="Signal size θ", ylabel="Share of misses by $T_1$")
 right.legend()
 chapter.figure(
-    "fk-two-signals", figure,
-    f"""The first covariance statistic with two equal signals θ. Left: its law against the limit. Right: how often it misses at the 5% level,
-    with bars of two standard errors. Orthogonal design, n = {n}, p = {p}, {shown:,} replicates.""",
-    "A Q-Q plot on the diagonal for large signals, and a miss rate that falls as one over the signal size.",
-)  # fmt: skip
+    "fk-two-signals",
+    figure,
+    caption=f"""The first covariance statistic with two equal signals θ. Left: its law against the
+    limit. Right: how often it misses at the 5% level, with bars of two standard errors. Orthogonal
+    design, n = {n}, p = {p}, {shown:,} replicates.""",
+    alt="""A Q-Q plot on the diagonal for large signals, and a miss rate that falls as one over the
+    signal size.""",
+    data=figures.by_panel({"law": quantiles, "misses": misses}),
+)
 
-ratio, ratio_error = metrics.mean_and_error(np.sqrt(large[:, -1, 2]) / LARGE[-1])
-limit, limit_error = metrics.jackknife(metrics.leave_out(power, large))
+
+# %% Four tests, and their power
+def power(statistics):
+    """The share of replicates in which each test rejects at the 5% level, by signal size."""
+    null = statistics.sel(theta=0, drop=True)
+    simulated_cutoff = null.quantile(0.95, "replicate").drop_vars("quantile")
+    cutoff = simulated_cutoff.where(statistics["test"] != "Covariance, Exp(1)", exponential_cutoff)
+    return (statistics > cutoff).mean("replicate")
+
+
+def power_stack(run):
+    """The powers, with what the jackknife needs for their standard errors."""
+    columns = run.set_index(["replicate", "theta"]).to_xarray()
+    tests = {
+        "Covariance, Exp(1)": columns["T1"],
+        "Covariance, simulated": columns["T1"],
+        "Larger of T1 and T2": columns["larger"],
+        "RSS drop": columns["rss_drop"],
+    }
+    return tables.leave_replicates_out(power, xr.Dataset(tests).to_dataarray("test"))
+
+
+# %% Judge the limits
+at_huge = large_signals.query("theta == @huge")
+T1_over_theta = at_huge["T1"].to_numpy() / huge
+V1_over_theta = claims.average("Mean of V1/θ", np.sqrt(at_huge["rss_drop"]) / huge)
+values = [
+    claims.distance("KS distance of T1/θ from its limit", T1_over_theta, half_normal.cdf, True),
+    V1_over_theta.judged(abs(V1_over_theta.estimate - 1) <= 0.01, printed=1),
+]
+limiting_power = power_stack(large_signals).sel(theta=huge)
+for test in ("Covariance, Exp(1)", "RSS drop"):
+    reached = claims.estimated(f"Power: {test}", limiting_power.sel(test=test))
+    values.append(reached.judged(reached.estimate >= 0.99, printed=1))
+
 chapter.claim(
     "FK9",
-    "With two equal, large signals θ, T1/θ tends to the absolute value of a normal with variance 2, V1/θ tends to 1, and both tests' power tends to 1.",
-    f"Judged at θ = {LARGE[-1]}. {claims.CLOSE_IN_LAW} A limit of 1 is reached if we are within 0.01 of it.",
-    [
-        claims.distance("KS distance of T1/θ from its limit", large[:, -1, 0] / LARGE[-1], half_normal.cdf, close=True),
-        claims.judged("Mean of V1/θ", ratio, ratio_error, abs(ratio - 1) <= 0.01, 1),
-        *(claims.judged(f"Power: {TESTS[t]}", limit[-1, t], limit_error[-1, t], limit[-1, t] >= 0.99, 1) for t in (0, 3)),
-    ],
-)  # fmt: skip
+    statement="""With two equal, large signals θ, T1/θ tends to the absolute value of a normal with
+    variance 2, V1/θ tends to 1, and both tests' power tends to 1.""",
+    rule=f"""Judged at θ = {huge}. {claims.CLOSE_IN_LAW} A limit of 1 is reached if we are within
+    0.01 of it.""",
+    values=values,
+)
 
 # %% [markdown]
 r"""
 ## Four tests of the global null
 
-At practical sizes we compare, as the paper does, $T_1$ with its exponential critical value; $T_1$ with a
-simulated one; the larger of $T_1$ and $T_2$; and the RSS drop. The last three have size 5% by construction. The paper's text
-speaks of an orthogonal design and its caption of independent normal predictors, so we run both. We add the case of one
-signal, which it quotes from {cite:t}`lockhart2014`.
+At practical sizes we compare, as the paper does, $T_1$ with its exponential critical value; $T_1$
+with a simulated one; the larger of $T_1$ and $T_2$; and the RSS drop. The last three have size 5%
+by construction. The paper's text speaks of an orthogonal design and its caption of independent
+normal predictors, so we run both. We add the case of one signal, which it quotes from
+Lockhart et al. (2014).
 """
 
-# %% Draw the power curves, and judge
+# %% The experiment at practical sizes
+KINDS = {"orthogonal": "Orthogonal", "independent": "Independent normal"}
+runs = {}
+for signals in (2, 1):
+    for kind in KINDS:
+        runs[signals, kind] = simulate_table(
+            replicate, count, seed, f"Power, {kind}", kind=kind, signals=signals, thetas=range(7)
+        )
+
+# %% Draw the power curves
+curves = {
+    setting: tables.summarise_stack(power_stack(run.query("replicate < @shown")), "power")
+    for setting, run in runs.items()
+}
 figure, axes = figures.panels(2, 2, sharex=True, sharey=True)
-for ax, ((signals, kind), sample) in zip(axes.flat, runs.items(), strict=True):
-    estimate, error = metrics.jackknife(metrics.leave_out(power, sample[:shown]))
-    for t, name in enumerate(TESTS):
-        figures.curve(ax, THETAS, estimate[:, t], error[:, t], name)
+for ax, (signals, kind) in zip(axes.flat, curves, strict=True):
+    figures.lines(ax, curves[signals, kind], "theta", "power", by="test")
     figures.guide(ax, 0.05)
     ax.set_title(f"{KINDS[kind]}, {'two equal signals' if signals == 2 else 'one signal'}")
 figures.finish(figure, "Signal size θ", "Power at the 5% level")
 chapter.figure(
-    "fk-fig4", figure,
-    f"""The power of four tests of the global null. Columns have norm 1, n = {n}, p = {p}, and there are {shown:,} replicates. Bars are two
-    standard errors, and include the error of simulated critical values. The top row is the paper's setting.""",
-    "Power curves. With two signals the RSS drop and the larger statistic rise well above the first covariance statistic; with one signal the curves are close.",
-    "Fan and Ke, Fig. 4",
-)  # fmt: skip
+    "fk-fig4",
+    figure,
+    caption=f"""The power of four tests of the global null. Columns have norm 1, n = {n}, p = {p},
+    and there are {shown:,} replicates. Bars are two standard errors, and include the error of
+    simulated critical values. The paper has the top row only.""",
+    alt="""Power curves. With two signals the RSS drop and the larger statistic rise well above the
+    first covariance statistic; with one signal the curves are close.""",
+    original="Fan and Ke, Fig. 4",
+    data=tables.joined(curves, ["signals", "design"]),
+)
 
-stacks = {setting: metrics.leave_out(power, sample) for setting, sample in runs.items()}
-at_four = dict(zip(TESTS, stacks[2, "orthogonal"][0, 4], strict=True))
-values, gaps, resolution = [], [], 2.576 * np.sqrt(2 * 0.25 / 1000)
+# %% Judge the powers
+powers = {setting: power_stack(run) for setting, run in runs.items()}
+over_T1 = {
+    setting: stack - stack.sel(test="Covariance, simulated") for setting, stack in powers.items()
+}
+resolution = 2.576 * np.sqrt(2 * 0.25 / 1000)
+
+gains = []
+gaps = []
 for kind in KINDS:
-    two, one = stacks[2, kind], stacks[1, kind]
-    for t in (3, 2):
-        gain = (two[:, 1:, t] - two[:, 1:, 1]).mean(axis=1)
-        values.append(
-            claims.signed(
-                f"Two signals, {kind}: {TESTS[t]} minus T1, mean power", *metrics.jackknife(gain)
-            )
-        )
-    gap, error = metrics.jackknife(one[:, :, 3] - one[:, :, 1])
-    i = np.argmax(abs(gap))
-    gaps.append(
-        claims.judged(
-            f"One signal, {kind}: largest gap, RSS drop minus T1",
-            gap[i],
-            error[i],
-            abs(gap[i]) <= resolution,
-        )
-    )
+    for test in ("RSS drop", "Larger of T1 and T2"):
+        mean_gain = over_T1[2, kind].sel(test=test, theta=slice(1, 6)).mean("theta")
+        gain = claims.estimated(f"Two signals, {kind}: {test} minus T1, mean power", mean_gain)
+        gains.append(gain.positive())
+
+    name = f"One signal, {kind}: largest gap, RSS drop minus T1"
+    by_theta = over_T1[1, kind].sel(test="RSS drop")
+    candidates = [claims.estimated(name, by_theta.sel(theta=theta)) for theta in by_theta["theta"]]
+    gap = max(candidates, key=lambda value: abs(value.estimate))
+    gaps.append(gap.judged(abs(gap.estimate) <= resolution))
+
 chapter.claim(
-    "FK10", "With two equal signals, the RSS drop and the larger of T1 and T2 are each more powerful than T1. With one signal, T1 and the RSS drop are alike.",
-    f"All tests have simulated critical values, and power is averaged over θ = 1 to 6. {claims.ORDERING} Curves are alike if they stay within {resolution:.3f}, the 1% point of a difference between two powers from 1000 replicates.",
-    values + gaps,
-)  # fmt: skip
+    "FK10",
+    statement="""With two equal signals, the RSS drop and the larger of T1 and T2 are each more
+    powerful than T1. With one signal, T1 and the RSS drop are alike.""",
+    rule=f"""All tests have simulated critical values, and power is averaged over θ = 1 to 6.
+    {claims.ORDERING} Curves are alike if they stay within {resolution:.3f}, the 1% point of a
+    difference between two powers from 1000 replicates.""",
+    values=gains + gaps,
+)
+
+# %% What the curves show
+two_signals = tables.summarise_stack(powers[2, "orthogonal"], "power")
+at_four = two_signals.query("theta == 4").set_index("test")["power"]
+widest_gap = max(abs(gap.estimate) for gap in gaps)
+chapter.say(
+    chapter.conclusion("Looking one step further recovers most of the loss."),
+    r"At $\theta = 4$ the larger of $T_1$ and $T_2$ has power",
+    f"{at_four['Larger of T1 and T2']:.2f}.",
+    "When the two signals enter together, the long gap comes *after* the second, and $T_2$ sees it.",
+    f"With one signal, the powers of the RSS drop and of $T_1$ differ by at most {widest_gap:.2f}.",
+    chapter.conclusion("The RSS drop is still ahead."),
+)
 
 # %% [markdown]
-r"""
-Looking one step further recovers most of the loss: at $\theta = 4$ the larger of $T_1$ and $T_2$ has power
-{{at_four["Larger of T1 and T2"]:.2f}}. When the two signals enter together, the long gap comes *after* the second, and
-$T_2$ sees it. With one signal the RSS drop is still ahead, but by at most {{max(gap.estimate for gap in gaps):.2f}}.
-
-The lesson for reading a table of covariance tests is that a large p-value at one step is weak evidence. Stopping at
-the first insignificant step is risky. [Fan and Ke's selector](fk-model-size.ipynb) looks several steps ahead and largely avoids the trap; ForwardStop [does not](#x-model-size).
 """
+The lesson for reading a table of covariance tests is that a large p-value at one step is weak
+evidence. Stopping at the first insignificant step is risky.
+[Fan and Ke's selector](fk-model-size.py) looks several steps ahead and largely avoids the trap;
+ForwardStop [does not](fk-open.py#x-model-size).
+"""
+
+# %% The answer
+chapter.answer(
+    chapter.conclusion("Much, when two signals are about equally strong."),
+    "With two coefficients of 4 on an orthogonal design, and both tests set to size 5% over",
+    f"{count:,} replicates, the first covariance statistic detects a signal",
+    f"{at_four['Covariance, simulated']:.0%} of the time, and the largest drop in the residual sum",
+    f"of squares {at_four['RSS drop']:.0%} of the time.",
+    chapter.conclusion("Fan and Ke (2014) are right about the loss and about its cause."),
+)
+chapter.references()

@@ -1,16 +1,21 @@
 """The ``lassobook`` command. Each subcommand imports what it needs, so that --help is quick."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from . import __version__
 from .execution.errors import BuildError
 from .execution.tools import skip_slow_import
+
+if TYPE_CHECKING:
+    from .site.build import Build
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @contextmanager
@@ -30,60 +35,88 @@ def main() -> None:
     skip_slow_import()
 
 
+def _run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that `build` and `run` share."""
+    options = [
+        click.option(
+            "-p",
+            "--parameter",
+            nargs=2,
+            multiple=True,
+            metavar="NAME VALUE",
+            help="Set a notebook parameter.",
+        ),
+        click.option(
+            "--profile", type=click.Choice(["paper", "quick"]), default="paper", show_default=True
+        ),
+        click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
+        click.option(
+            "--jobs", type=click.IntRange(1), help="Worker processes.  [default: one a core]"
+        ),
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="Send replicates to this Dask cluster."
+        ),
+        click.option(
+            "--url", envvar="LASSOBOOK_URL", help="The site's public address, for citations."
+        ),
+        click.option(
+            "--repository",
+            envvar="LASSOBOOK_REPOSITORY",
+            help="The repository's address, for source and Binder links.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @main.command()
 @click.argument("chapters", nargs=-1)
-@click.option(
-    "--profile", type=click.Choice(["paper", "quick"]), default="paper", show_default=True
-)
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--jobs", type=click.IntRange(1), help="Worker processes.  [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Send replicates to this Dask cluster.")
-@click.option(
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="[default: _build/html, or _build/quick]",
-)
-@click.option(
-    "-p",
-    "--parameter",
-    nargs=2,
-    multiple=True,
-    metavar="NAME VALUE",
-    help="Set a notebook parameter.",
-)
-@click.option("--url", envvar="LASSOBOOK_URL", help="The site's public address, for citations.")
-@click.option(
-    "--repository",
-    envvar="LASSOBOOK_REPOSITORY",
-    help="The repository's address, for source and Binder links.",
-)
+@click.option("--output", type=FOLDER, help="[default: _build/html, or _build/quick]")
+@_run_options
 @click.option(
     "--pdf", is_flag=True, help="Write lassobook.pdf, by default to _build/pdf, and no site."
 )
-def build(
-    chapters: tuple[str, ...],
-    jobs: int | None,
-    output: Path | None,
-    parameter: tuple[tuple[str, str], ...],
-    pdf: bool,
-    **options: Any,
-) -> None:
+def build(chapters: tuple[str, ...], output: Path | None, pdf: bool, **options: Any) -> None:
     """Run the notebooks and build the book.
 
     Naming CHAPTERS reruns those, and reuses the others' last execution where there is one.
     """
-    from .simulation.workers import check_scheduler, local_jobs
-    from .site.build import Build
     from .site.rendering import PDF
 
     target = output or _default_target(options["profile"], pdf)
-    parameters = _parse_parameters(parameter)
     with _plain_errors():
-        if options["scheduler"]:
-            check_scheduler(options["scheduler"])
-        book = Build(target, jobs=jobs or local_jobs(), parameters=parameters, **options)
-        book.run(chapters, pdf)
+        _builder(target, **options).run(chapters, pdf)
     click.echo(f"The book is at {target / (PDF if pdf else 'index.html')}")
+
+
+@main.command()
+@click.argument("chapter")
+@click.option("--output", type=FOLDER, help="[default: a folder in _build/run for this setting]")
+@_run_options
+def run(chapter: str, output: Path | None, **options: Any) -> None:
+    """Run one CHAPTER, to its own page and its figures with their citations."""
+    from .publishing.records import folder_name
+
+    setting = {"seed": options["seed"], **dict(options["parameter"])}
+    if options["profile"] != "paper":
+        setting["profile"] = options["profile"]
+    target = output or Path("_build/run", Path(chapter).stem, folder_name(setting))
+    with _plain_errors():
+        page = _builder(target, **options).run_alone(chapter)
+    click.echo(f"The chapter is at {page}")
+
+
+def _builder(
+    target: Path, jobs: int | None, parameter: tuple[tuple[str, str], ...], **options: Any
+) -> "Build":
+    from .simulation.workers import check_scheduler, local_jobs
+    from .site.build import Build
+
+    parameters = _parse_parameters(parameter)
+    if options["scheduler"]:
+        check_scheduler(options["scheduler"])
+    return Build(target, jobs=jobs or local_jobs(), parameters=parameters, **options)
 
 
 def _default_target(profile: str, pdf: bool) -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -22,16 +22,21 @@ class Context:
         Worker processes; None for one a core.
     scheduler : str or None
         The address of a Dask cluster.
-    script, export, url : str or None
-        In a build: the chapter's source, the folder for its figures, and the site's address.
+    export, url : str or None
+        In a build: the folder for the chapter's figures, and the site's address.
+    given : list of str
+        The parameters that the command set.
+    write_files : bool
+        Whether figures and tables are saved as files too.
     """
 
     cache: str
     jobs: int | None = None
     scheduler: str | None = None
-    script: str | None = None
     export: str | None = None
     url: str | None = None
+    given: list[str] = field(default_factory=list)
+    write_files: bool = True
 
     @classmethod
     def current(cls) -> "Context":

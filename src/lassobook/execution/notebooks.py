@@ -35,14 +35,18 @@ def outputs(notebook: NotebookNode) -> list[NotebookNode]:
     return [output for cell in cells(notebook, "code") for output in cell.outputs]
 
 
+def parameter_names(notebook: NotebookNode) -> list[str]:
+    """What its parameters cell assigns to."""
+    tagged = [cell for cell in notebook.cells if has_tag(cell, "parameters")]
+    return [name for cell in tagged for name in parameters.names(cell.source)]
+
+
 def set_parameters(notebook: NotebookNode, chapter: str, new: dict[str, Any]) -> None:
     """Write values into the parameters cell. Unlike papermill, refuse a name that it lacks."""
-    tagged = [cell for cell in notebook.cells if has_tag(cell, "parameters")]
-    known = [name for cell in tagged for name in parameters.values(cell.source)]
-    if unknown := new.keys() - known:
-        raise BuildError(
-            f"Chapter {chapter} has no parameter {', '.join(sorted(unknown))}; it has "
-            f"{', '.join(known)}."
-        )
-    for cell in tagged:
-        cell.source = parameters.rewrite(cell.source, new)
+    try:
+        parameters.refuse_unknown(chapter, list(new), parameter_names(notebook))
+    except ValueError as error:
+        raise BuildError(str(error)) from None
+    for cell in notebook.cells:
+        if has_tag(cell, "parameters"):
+            cell.source = parameters.rewrite(cell.source, new)

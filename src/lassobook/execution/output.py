@@ -14,7 +14,7 @@ from .errors import BuildError
 MANIFEST = ".lassobook-files.json"
 
 
-def _ours(target: Path) -> set[str]:
+def written_before(target: Path) -> set[str]:
     """The files that the last run wrote. A name that leads out of the folder is not one."""
     manifest = target / MANIFEST
     names = json.loads(manifest.read_text()) if manifest.exists() else []
@@ -23,7 +23,7 @@ def _ours(target: Path) -> set[str]:
 
 def check(target: Path, names: Iterable[str]) -> None:
     """Refuse to replace a file that an earlier run did not write."""
-    ours = _ours(target)
+    ours = written_before(target)
     for name in names:
         path = target / name
         blocked = [parent for parent in path.parents if parent.is_file()]
@@ -42,7 +42,7 @@ def install(source: Path, target: Path) -> None:
     """
     names = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
     check(target, names)
-    old = _ours(target)
+    old = written_before(target)
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".lassobook-", dir=target) as scratch:
         shutil.copytree(source, scratch, dirs_exist_ok=True)

@@ -1,4 +1,4 @@
-"""Execute a notebook with papermill, and fill the numbers into its prose."""
+"""Execute a notebook with papermill."""
 
 import json
 import os
@@ -13,7 +13,6 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..context import Context
-from ..publishing import prose
 from . import notebooks, tools
 from .errors import BuildError, CellError
 
@@ -48,15 +47,8 @@ class Runner:
 
     def execute(self, notebook: NotebookNode, chapter: str, context: Context) -> NotebookNode:
         """The executed notebook, without progress bars or papermill's records."""
-        markdown = notebooks.cells(notebook, "markdown")
-        fields = sorted({field for cell in markdown for field in prose.fields_in(cell.source)})
-        code = f"# numbers in the text\nchapter.evaluate({fields!r})"
-        notebook.cells.append(nbformat.v4.new_code_cell(code))
         with tempfile.TemporaryDirectory() as scratch:
             executed = self._papermill(notebook, chapter, context, Path(scratch))
-        values = executed.cells.pop().outputs[-1].data["application/json"]
-        for cell in notebooks.cells(executed, "markdown"):
-            cell.source = prose.fill(cell.source, values.__getitem__)
         _tidy(executed)
         return executed
 
@@ -118,7 +110,8 @@ def _raise_first_error(notebook: NotebookNode, chapter: str) -> None:
         for output in cell.outputs:
             if output.output_type == "error":
                 first_line, _, _ = cell.source.partition("\n")
-                raise CellError(chapter, first_line, output.ename, output.evalue)
+                name = cell.metadata.get("title", first_line)
+                raise CellError(chapter, name, output.ename, output.evalue)
 
 
 def _tidy(notebook: NotebookNode) -> None:

@@ -1,8 +1,8 @@
-"""What a notebook publishes: figures, tables, claims, and the numbers in its prose."""
+"""What a notebook publishes: prose with its numbers, figures, tables and claims."""
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -15,38 +15,81 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from .. import __version__, sources
-from ..checks import check_choice
 from ..context import Context
-from . import citation, claims, figures, markup, parameters, prose
+from ..messages import warn
+from . import citation, claims, figures, markup, records, references
 from .records import ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
+from .settings import Setting
 
 
 class Chapter:
     """A running chapter. Make it in the cell after the parameters: ``Chapter(name, globals())``.
 
-    What it publishes shows in any Jupyter front end. During a build it also exports the files,
-    and the build turns each output into a citable part of the page.
+    What it publishes shows in any Jupyter front end, and is saved in `folder`. A build turns each
+    output into a citable part of the page.
+
+    If a parameter is not the paper's, then verdicts, conclusions and alt texts are marked. Pass
+    `any_setting` if the chapter's words hold whatever its parameters are.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        check_choice(namespace["profile"], "profile", ("paper", "quick"))
+    def __init__(self, name: str, namespace: dict[str, Any], *, any_setting: bool = False) -> None:
+        self.name = name
         self.page = f"{name}.html"
         self.namespace = namespace
-        self.quick = namespace["profile"] == "quick"
+        self.any_setting = any_setting
         self.context = Context.current()
-        script = Path(self.context.script or sources.root() / "book" / f"{name}.py")
-        self.stamp = Stamp(
-            version=__version__,
-            commit=sources.commit(),
-            seed=namespace["seed"],
-            year=date.today().year,
-            changed=_changed_parameters(script, namespace),
-        )
+        self.setting = Setting(name, namespace, self.context.given)
+        self.setting.check()
         figures.use_style()
+
+    @property
+    def quick(self) -> bool:
+        """Whether this is a draft, with few replicates."""
+        return bool(self.namespace["profile"] == "quick")
+
+    @property
+    def stamp(self) -> Stamp:
+        """What fixes the numbers of this run."""
+        seed = int(self.namespace["seed"])
+        return Stamp(__version__, sources.commit(), seed, date.today().year, self.setting.changed())
+
+    @property
+    def folder(self) -> Path:
+        """Where the files go. Outside a build, each setting has a folder of its own."""
+        if self.context.export:
+            return Path(self.context.export)
+        setting = {"seed": self.stamp.seed, **self.stamp.changed}
+        return Path(records.OUTPUT, self.name, records.folder_name(setting))
+
+    def require(self, name: str, holds: Any, condition: str) -> None:
+        """Refuse an impossible parameter: ``require("gamma", gamma > 1, "above 1")``."""
+        if not holds:
+            raise ValueError(f"{name} must be {condition}, not {self.namespace[name]!r}.")
 
     def size(self, full: int, quick: int) -> int:
         """A count of replicates or resamples: `full`, but at most `quick` in the quick profile."""
         return min(full, quick) if self.quick else full
+
+    def say(self, *parts: str) -> None:
+        """Show a paragraph of Markdown. Its parts are joined by spaces."""
+        _show(markup.prose(parts), {records.ROLE: records.PROSE})
+
+    def answer(self, *parts: str) -> None:
+        """Like `say`, for the answer to the opening question. The site moves it to the top."""
+        _show("## In short", {records.ROLE: records.ASIDE})
+        _show(markup.prose(parts), {records.ROLE: records.ANSWER})
+
+    def conclusion(self, *parts: str) -> str:
+        """Words that were written for the paper's setting, marked as such in any other."""
+        text = " ".join(parts)
+        return f"(*At the paper's setting:* {text})" if self._departs else text
+
+    def references(self) -> None:
+        """List the works that the chapter cites. The site links to its bibliography instead."""
+        script = sources.root() / "book" / f"{self.name}.py"
+        if script.exists() and (cited := references.cited_in(script.read_text("utf-8"))):
+            items = "\n".join(f"- {work.in_full()}" for work in cited)
+            _show(f"## References\n\n{items}", {records.ROLE: records.ASIDE})
 
     def figure(  # noqa: PLR0917  (a released signature)
         self,
@@ -57,19 +100,26 @@ class Chapter:
         original: str | None = None,
         data: pd.DataFrame | None = None,
     ) -> None:
-        """Publish a figure. `data` is needed only if it was not drawn with the book's helpers."""
-        record = FigureRecord(id, self.page, self.stamp, _tidy(caption), original, _tidy(alt))
+        """Publish a figure. `data` is the tidy table that it was drawn from, for its CSV file."""
+        formats = ["svg", "pdf", "png", "csv", "bib"]
+        if data is None:
+            warn(f"Figure {id} has no CSV file. Pass the table that it was drawn from as data.")
+            formats.remove("csv")
+        record = FigureRecord(
+            **self._exhibit(id, caption, original),
+            formats=formats,
+            alt="At the paper's setting: " + _tidy(alt) if self._departs else _tidy(alt),
+        )
         shown = {"text/plain": record.alt}
-        if self.context.export:
-            stem = self._export_numbers(record, figures.numbers(figure) if data is None else data)
-            figures.export(figure, stem, record.title, citation.text(record, self.context.url))
-        else:
+        if not self.context.export:
             shown["image/png"] = _encoded_png(figure)
+        if self.context.write_files:
+            stem = self._save(record, data)
+            figures.export(figure, stem, record.title, citation.text(record, self.context.url))
         plt.close(figure)
         metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
         display(shown, raw=True, metadata=metadata)
-        if not self.context.export:
-            _show(markup.caption(record))
+        _show(markup.caption(record) + self._where(record), {records.ROLE: records.ASIDE})
 
     def table(
         self,
@@ -81,10 +131,12 @@ class Chapter:
     ) -> None:
         """Publish a table. A column "NAME s.e." is shown in brackets beside the column NAME."""
         body = markup.table(table, digits)
-        record = TableRecord(id, self.page, self.stamp, _tidy(caption), original, body)
-        if self.context.export:
-            self._export_numbers(record, table)
-        _show(f"{markup.caption(record)}\n\n{body}", record.as_metadata())
+        record = TableRecord(
+            **self._exhibit(id, caption, original), formats=["csv", "bib"], body=body
+        )
+        if self.context.write_files:
+            self._save(record, table)
+        _show(f"{markup.caption(record)}{self._where(record)}\n\n{body}", record.as_metadata())
 
     def claim(
         self,
@@ -114,27 +166,40 @@ class Chapter:
         )
         _show(markup.plain_claim(record), record.as_metadata())
 
-    def evaluate(self, fields: Sequence[str]) -> None:
-        """Hand the build the text of each ``{{field}}`` in the prose."""
-        values = {field: prose.evaluate(field, self.namespace) for field in fields}
-        display({"application/json": values}, raw=True)
+    def offer(self, files: Mapping[Path, str]) -> None:
+        """List files in `folder` for download, each with what it holds."""
+        rows = []
+        for path, content in files.items():
+            address = (path.relative_to(self.folder) if self.context.export else path).as_posix()
+            link = f'<a href="{address}" download>{path.name}</a>'
+            rows.append({"File": link, "Content": content, "MB": path.stat().st_size / 1e6})
+        _show(markup.table(pd.DataFrame(rows), digits=2), {records.ROLE: records.PROSE})
 
-    def _export_numbers(self, exhibit: Exhibit, numbers: pd.DataFrame) -> Path:
-        """Write the CSV file, and return its path without the suffix."""
-        stem = Path(self.context.export or "", exhibit.stem)
-        stem.parent.mkdir(exist_ok=True)
-        numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
+    @property
+    def _departs(self) -> bool:
+        return bool(self.stamp.changed) and not self.any_setting
+
+    def _exhibit(self, id: str, caption: str, original: str | None) -> dict[str, Any]:
+        """What figures and tables share. In another setting, neither corresponds to the paper's."""
+        if original and self._departs:
+            caption += " *Not the paper's setting.*"
+            original = None
+        fields = {"id": id, "page": self.page, "stamp": self.stamp}
+        return {**fields, "caption": _tidy(caption), "original": original}
+
+    def _save(self, exhibit: Exhibit, numbers: pd.DataFrame | None) -> Path:
+        """Write the CSV and BibTeX files, and return their path without the suffix."""
+        stem = self.folder / exhibit.stem
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        if numbers is not None:
+            numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
+        Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, self.context.url), "utf-8")
         return stem
 
-
-def _changed_parameters(script: Path, namespace: dict[str, Any]) -> dict[str, str]:
-    """Those, besides the seed, that differ from the script's."""
-    defaults = parameters.defaults(script) if script.exists() else {}
-    return {
-        name: str(namespace[name])
-        for name, default in defaults.items()
-        if name != "seed" and not np.array_equal(namespace[name], default)
-    }
+    def _where(self, exhibit: Exhibit) -> str:
+        if self.context.export or not self.context.write_files:
+            return ""
+        return f" Saved, with its citation, as `{(self.folder / exhibit.stem).as_posix()}.*`."
 
 
 def _as_finite_floats(claim: str, value: claims.Value) -> claims.Value:
@@ -154,7 +219,7 @@ def _encoded_png(figure: Figure) -> str:
     return base64.b64encode(image.getvalue()).decode()
 
 
-def _show(markdown: str, metadata: dict[str, Any] | None = None) -> None:
+def _show(markdown: str, metadata: dict[str, Any]) -> None:
     display({"text/markdown": markdown}, raw=True, metadata=metadata)
 
 

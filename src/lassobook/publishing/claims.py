@@ -38,9 +38,17 @@ class Value:
     published: float | None = None
     outcome: str | None = None
 
+    def judged(self, holds: Any, printed: Any = None) -> "Value":
+        """The same number, with a yes-or-no condition."""
+        return judged(self.name, self.estimate, self.stderr, holds, printed)
+
+    def positive(self) -> "Value":
+        """The claim that this number is positive."""
+        return signed(self.name, self.estimate, self.stderr)
+
 
 def published(paper: str) -> Any:
-    """The numbers that a paper prints: "fan_ke" or "liu_yu"."""
+    """The numbers that a paper prints: "fan_ke" or "liu_yu". Also "papers" and "settings"."""
     return json.loads(sources.data("published.json").read_text("utf-8"))[paper]
 
 
@@ -102,6 +110,7 @@ def distance(
     name: str, sample: Array, cdf: Callable[[Array], Array], close: bool | None = None
 ) -> Value:
     """A KS distance; with `close`, the claim that it is, or is not, within KS_LIMIT."""
+    sample = np.asarray(sample)
     value = ks_distance(sample, cdf)
     rng = np.random.default_rng(0)  # the jackknife is unreliable for a maximum
     resamples = [rng.choice(sample, len(sample)) for _ in range(40)]
@@ -113,7 +122,7 @@ def distance(
 
 def estimated(name: str, stack: Array) -> Value:
     """A statistic from `leave_out`, reported and not judged."""
-    value, error = jackknife(stack)
+    value, error = jackknife(np.asarray(stack))
     return Value(name, float(value), float(error))
 
 

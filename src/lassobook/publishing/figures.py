@@ -1,4 +1,4 @@
-"""The book's one figure style, and drawing helpers that keep the numbers they draw."""
+"""The book's one figure style, and helpers that draw in it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 from scipy import special
 
-from ..simulation.metrics import mean_and_error
+from ..simulation import metrics
+from ..simulation.tables import ERROR_SUFFIX, joined
 from ..solvers.compiling import Array
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -54,7 +55,7 @@ STYLE: dict[str, Any] = {
     "svg.hashsalt": "lassobook",
 }
 DODGE = 0.05  # inches between the series of a panel
-_drawn: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()
+_series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
 
 
 def use_style() -> None:
@@ -102,44 +103,54 @@ def _dodge(ax: Axes, figure: Figure) -> None:
             artist.set_transform(ax.transData + shift)
 
 
-def _keep(ax: Axes, label: str, style: dict[str, Any], **columns: Any) -> dict[str, Any]:
-    """Record a series, and give it its method's colour or the panel's next one.
+def _styled(ax: Axes, label: str, style: dict[str, Any]) -> dict[str, Any]:
+    """Give a series its method's colour, or the panel's next one.
 
     A label that starts with an underscore stays out of the legend.
     """
-    series = _drawn.setdefault(ax, [])
-    turn = len(series) % len(PALETTE)
-    colour, marker = METHODS.get(label, (PALETTE[turn], MARKERS[turn]))
-    given = {name: np.asarray(values) for name, values in columns.items() if values is not None}
-    series.append(pd.DataFrame({"series": label.lstrip("_"), **given}))
+    turn = _series_drawn.get(ax, 0) % len(PALETTE)
+    _series_drawn[ax] = turn + 1
+    colour, marker = METHODS.get(label.lstrip("_"), (PALETTE[turn], MARKERS[turn]))
     return {"color": colour, "marker": marker, "label": label, **style}
+
+
+def lines(ax: Axes, table: pd.DataFrame, x: str, y: str, by: str = "", **style: Any) -> None:
+    """A `curve` for each value of the column `by`. Its bars come from the column "`y` s.e."."""
+    for label, rows in table.groupby(by, sort=False) if by else [("", table)]:
+        options = {"label": str(label), **style}
+        curve(ax, rows[x], rows[y], rows.get(y + ERROR_SUFFIX), **options)
+
+
+def points(ax: Axes, table: pd.DataFrame, x: str, y: str, by: str = "", **style: Any) -> None:
+    """A `scatter` for each value of the column `by`."""
+    for label, rows in table.groupby(by, sort=False) if by else [("", table)]:
+        scatter(ax, rows[x], rows[y], **{"label": str(label), **style})
 
 
 def curve(ax: Axes, x: Any, y: Any, stderr: Any = None, label: str = "", **style: Any) -> None:
     """Points joined by a line, with bars of two standard errors."""
-    style = _keep(ax, label, style, x=x, y=y, stderr=stderr)
     bars = None if stderr is None else 2 * np.asarray(stderr)
-    ax.errorbar(x, y, bars, elinewidth=0.8, **style)
+    ax.errorbar(np.asarray(x), np.asarray(y), bars, elinewidth=0.8, **_styled(ax, label, style))
 
 
 def means(
     ax: Axes, x: Any, samples: Sequence[Array] | Array, label: str = "", **style: Any
 ) -> None:
     """A curve through the mean of one sample of replicates at each x."""
-    y, stderr = np.transpose([mean_and_error(sample) for sample in samples])
+    y, stderr = np.transpose([metrics.mean_and_error(sample) for sample in samples])
     curve(ax, x, y, stderr, label, **style)
 
 
 def dot(ax: Axes, name: str, value: float, stderr: float, method: str) -> None:
     """One row of a dot plot, in its method's colour, with a bar of two standard errors."""
-    style = _keep(ax, method, {}, x=[value], y=[name], stderr=[stderr])
+    style = _styled(ax, method, {})
     ax.errorbar([value], [name], xerr=2 * stderr, elinewidth=0.8, **style)
 
 
 def scatter(ax: Axes, x: Any, y: Any, label: str = "", **style: Any) -> None:
     """A cloud of points; rasterised if it is large."""
     faint = {"markersize": 2.5, "markeredgewidth": 0, "alpha": 0.8}
-    style = faint | _keep(ax, label, style, x=x, y=y)
+    style = faint | _styled(ax, label, style)
     ax.plot(x, y, linestyle="", rasterized=len(x) > 600, **style)
 
 
@@ -157,7 +168,7 @@ def ticks(ax: Axes, values: Sequence[float]) -> None:
 def exponential_quantiles(ax: Axes, count: int, mean: float = 1.0, band: float = 1.0) -> Array:
     """The x values of a Q-Q plot. Draws the line of slope `band` and its pointwise 95% band."""
     k = np.arange(1, count + 1)
-    x = -mean * np.log1p(-(k - 0.5) / count)
+    x = metrics.exponential_quantiles(count, mean)
     uniform = special.betaincinv(k, count + 1 - k, [[0.025], [0.975]])  # for each order statistic
     low, high = -mean * band * np.log1p(-uniform)
     ax.fill_between(x, low, high, color="0.88", linewidth=0)
@@ -165,15 +176,12 @@ def exponential_quantiles(ax: Axes, count: int, mean: float = 1.0, band: float =
     return x
 
 
-def numbers(figure: Figure) -> pd.DataFrame:
-    """All that the helpers drew: panel (from 1, by rows), title, series, x, y and any stderr."""
-    parts = [
-        series.assign(panel=k, title=" ".join(ax.get_title().split()))
-        for k, ax in enumerate(figure.axes, 1)
-        for series in _drawn.get(ax, [])
-    ]
-    table = pd.concat(parts, ignore_index=True)
-    return table[["panel", "title", *table.columns.drop(["panel", "title"])]]
+def by_panel(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """The data of a figure whose panels show unlike things. Each leaves others' columns empty."""
+    whole_numbers_kept = {
+        name: table.convert_dtypes(convert_floating=False) for name, table in tables.items()
+    }
+    return joined(whole_numbers_kept, ["panel"])
 
 
 def export(figure: Figure, stem: Path, title: str, citation: str) -> None:

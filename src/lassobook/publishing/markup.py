@@ -1,14 +1,23 @@
 """Markdown that reads in any Jupyter front end: numbers, tables, captions and claims."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
+from ..simulation.tables import ERROR_SUFFIX
 from .records import ClaimRecord, Exhibit
 
-ERROR_SUFFIX = " s.e."
 NO_BREAK = "\u00a0"
+VERBATIM = r"\$\$.+?\$\$|\$[^$]+\$|```.+?```|`[^`]+`"  # mathematics and code
+
+
+def prose(parts: Iterable[str]) -> str:
+    """One paragraph from its parts, with true minus signs."""
+    text = " ".join(parts).replace("\n ", "\n")
+    minus = rf"({VERBATIM})|(?<![^\s(\[])-(?=\d)"
+    return re.sub(minus, lambda match: match[1] or "−", text, flags=re.DOTALL)
 
 
 def number(value: Any, digits: int = 3) -> str:

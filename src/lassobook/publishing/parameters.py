@@ -1,11 +1,7 @@
 """Read and rewrite the assignments in a chapter's parameters cell."""
 
 import ast
-import re
-from pathlib import Path
 from typing import Any
-
-CELL = re.compile(r'^# %%[^\n]*"parameters"[^\n]*\n(.*?)(?=^# %%|\Z)', re.MULTILINE | re.DOTALL)
 
 
 def _assignments(code: str) -> dict[str, ast.expr]:
@@ -13,24 +9,35 @@ def _assignments(code: str) -> dict[str, ast.expr]:
     return {ast.unparse(node.targets[0]): node.value for node in nodes}
 
 
-def values(code: str) -> dict[str, Any]:
-    """What a parameters cell assigns."""
-    return {name: ast.literal_eval(value) for name, value in _assignments(code).items()}
+def names(code: str) -> list[str]:
+    """What a parameters cell assigns to."""
+    return list(_assignments(code))
 
 
-def defaults(script: Path) -> dict[str, Any]:
-    """A chapter's parameters. Kernels call this, so it avoids the slow import of Jupytext."""
-    return values("".join(CELL.findall(script.read_text("utf-8"))))
+def refuse_unknown(chapter: str, given: list[str], known: list[str]) -> None:
+    """Name the given parameters that a chapter lacks."""
+    if unknown := [name for name in given if name not in known]:
+        raise ValueError(
+            f"Chapter {chapter} has no parameter {', '.join(unknown)}; it has {', '.join(known)}."
+        )
 
 
 def rewrite(code: str, new: dict[str, Any]) -> str:
     """The cell with other values in place of its own, so that a page shows each just once."""
     lines = code.encode().split(b"\n")  # ast counts columns in bytes
     for name, node in reversed(_assignments(code).items()):
-        if name in new and new[name] != ast.literal_eval(node):
+        if name in new and (value := _source(new[name])) != ast.unparse(node):
             first = node.lineno - 1
             last = (node.end_lineno or node.lineno) - 1
             before = lines[first][: node.col_offset]
             after = lines[last][node.end_col_offset :]
-            lines[first : last + 1] = [before + repr(new[name]).encode() + after]
+            lines[first : last + 1] = [before + value.encode() + after]
     return b"\n".join(lines).decode()
+
+
+def _source(value: Any) -> str:
+    try:
+        ast.literal_eval(repr(value))
+    except (ValueError, SyntaxError):  # such as NaN, or a date: the chapter's check will name it
+        return repr(str(value))
+    return repr(value)

@@ -1,11 +1,18 @@
 """What a running chapter hands to the build, as metadata on its cells' outputs."""
 
+import hashlib
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
 from .claims import Value
 
+OUTPUT = "lassobook-output"  # outside a build, the folder for a chapter's files
 KEY = "lassobook"  # in an output's metadata
+ROLE = "lassobook_role"  # there too, for text; its value is one of the next three
+PROSE = "prose"
+ANSWER = "answer"  # prose that the site moves to the top of the page
+ASIDE = "aside"  # what the site leaves out, because it has its own form of it
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,9 @@ class Record:
 class Exhibit(Record):
     """A figure or a table. `original` names its counterpart in a paper."""
 
-    formats: ClassVar[tuple[str, ...]]
     caption: str
     original: str | None
+    formats: list[str]
 
     @property
     def stem(self) -> str:
@@ -62,7 +69,6 @@ class FigureRecord(Exhibit):
     """A figure, with the text that describes it to a reader who cannot see it."""
 
     kind = "figure"
-    formats = ("svg", "pdf", "png", "csv", "bib")
     alt: str
 
 
@@ -71,7 +77,6 @@ class TableRecord(Exhibit):
     """A table, with its rows as Markdown."""
 
     kind = "table"
-    formats = ("csv", "bib")
     body: str
 
 
@@ -91,6 +96,18 @@ class ClaimRecord(Record):
     def title(self) -> str:
         """For example, "FK1"."""
         return self.id
+
+    @property
+    def prefix(self) -> str:
+        """For example, "FK", which names its paper."""
+        return self.id.rstrip("0123456789")
+
+
+def folder_name(setting: dict[str, Any]) -> str:
+    """A short, portable name that differs for each setting, such as "seed=0,rho=0.5"."""
+    name = ",".join(f"{key}={value}" for key, value in setting.items())
+    plain = re.sub(r"[^\w=,.-]+", "_", name)[:60]
+    return name if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 def from_metadata(metadata: dict[str, Any]) -> Record:

@@ -79,7 +79,8 @@ def _execute(table: Path, options: Options, folder: Path) -> NotebookNode:
     with tqdm(bar_format="{desc}", leave=False, disable=None) as line:
         runner = Runner(folder, lambda chapter, progress: line.set_description_str(progress))
         try:
-            return runner.execute(notebook, CHAPTER, Context(cache=Context.current().cache))
+            context = Context(cache=Context.current().cache, write_files=False)
+            return runner.execute(notebook, CHAPTER, context)
         except CellError as error:
             raise BuildError(" ".join(error.message.split()) or error.kind) from None
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ..execution.errors import BuildError
-from ..publishing import citation
 from ..publishing.records import ClaimRecord, Exhibit, Record
 from . import seeds
 from .provenance import Provenance
@@ -26,6 +25,8 @@ class Catalogue:
         The figures and tables, in the order of the book.
     claims : dict
         By id: FK1, FK2 and so on, then LY, then X.
+    anchors : dict
+        Of them all, by title.
     """
 
     def __init__(self, records: list[Record]) -> None:
@@ -35,6 +36,7 @@ class Catalogue:
         claims = sorted((r for r in records if isinstance(r, ClaimRecord)), key=_prefix_and_number)
         self.claims = {claim.id: seeds.with_fragility(claim) for claim in claims}
         self.exhibits = [record for record in records if isinstance(record, Exhibit)]
+        self.anchors = {record.title: record.anchor for record in records}
         self._titles = {record.anchor: record.title for record in records}
 
     def name_links(self, text: str) -> str:
@@ -46,10 +48,8 @@ class Catalogue:
 
         return re.sub(r"\[\]\(#([\w-]+)\)", named, text)
 
-    def export(self, folder: Path, provenance: Provenance, url: str | None) -> None:
-        """Write the JSON files, and a BibTeX file beside each figure and table."""
-        for exhibit in self.exhibits:
-            (folder / f"{exhibit.stem}.bib").write_text(citation.bibtex(exhibit, url), "utf-8")
+    def export(self, folder: Path, provenance: Provenance) -> None:
+        """Write the JSON files."""
         figures = [exhibit for exhibit in self.exhibits if exhibit.kind == "figure"]
         files = {
             "claims.json": [_entry(claim, CLAIM_KEYS) for claim in self.claims.values()],
@@ -61,8 +61,7 @@ class Catalogue:
 
 
 def _prefix_and_number(claim: ClaimRecord) -> tuple[str, int]:
-    prefix = claim.id.rstrip("0123456789")
-    return prefix, int(claim.id.removeprefix(prefix) or 0)
+    return claim.prefix, int(claim.id.removeprefix(claim.prefix) or 0)
 
 
 def _entry(record: Record, keys: tuple[str, ...]) -> dict[str, Any]:

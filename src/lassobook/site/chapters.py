@@ -23,7 +23,7 @@ BAR_FORMAT = "{l_bar}{bar:12}| {n}/{total} [{elapsed}]{postfix}"
 
 
 class Run(NamedTuple):
-    """How a chapter was executed. `parameters` are the profile, the seed, and any that were set."""
+    """How a chapter was executed. `parameters` are the profile, the seed, and any that differ."""
 
     seconds: float
     parameters: dict[str, Any]
@@ -46,6 +46,14 @@ def is_record(output: NotebookNode) -> bool:
 def records_in(outputs: list[NotebookNode]) -> list[records.Record]:
     """The figures, tables and claims among some outputs."""
     return [records.from_metadata(output.metadata) for output in outputs if is_record(output)]
+
+
+def _as_run(notebook: NotebookNode, given: dict[str, Any]) -> dict[str, Any]:
+    """The profile and the seed, and what the chapter itself found not to be the paper's."""
+    parameters = {name: given[name] for name in ("profile", "seed")}
+    for record in records_in(notebooks.outputs(notebook)):
+        parameters |= {name: given.get(name, text) for name, text in record.stamp.changed.items()}
+    return parameters
 
 
 class Executions:
@@ -92,19 +100,19 @@ class Executions:
     def _execute_one(self, runner: Runner, name: str, parameters: dict[str, Any]) -> None:
         """The last execution is replaced only if this one succeeds."""
         started = time.monotonic()
-        script = self.book / f"{name}.py"
-        notebook = notebooks.read(script)
+        notebook = notebooks.read(self.book / f"{name}.py")
         notebooks.set_parameters(notebook, name, parameters)
         fresh = self.folder / f"{name}.running"
         shutil.rmtree(fresh, ignore_errors=True)
         fresh.mkdir()
-        context = replace(self.context, script=str(script), export=str(fresh))
+        context = replace(self.context, export=str(fresh), given=list(parameters))
         notebook = runner.execute(notebook, name, context)
         for output in notebooks.outputs(notebook):
             if output.get("name") == "stderr":
                 tqdm.write(f"Chapter {name} warns: {output.text.strip()}", sys.stderr)
 
-        run = Run(round(time.monotonic() - started, 1), parameters, sources.commit())
+        seconds = round(time.monotonic() - started, 1)
+        run = Run(seconds, _as_run(notebook, parameters), sources.commit())
         notebook.metadata[records.KEY] = run._asdict()
         nbformat.write(notebook, fresh / NOTEBOOK)
         shutil.rmtree(self.folder / name, ignore_errors=True)

@@ -6,14 +6,13 @@ from functools import cached_property
 import pandas as pd
 
 from ..publishing import markup
-from ..publishing.claims import SCORED
+from ..publishing.claims import SCORED, published
 from ..publishing.records import ClaimRecord, Exhibit, FigureRecord
 from . import myst, seeds
 from .catalogue import Catalogue
 from .provenance import Provenance
 from .speed import Speed
 
-PAPERS = {"FK": "Fan and Ke (2014)", "LY": "Liu and Yu (2017), on stand-in designs"}
 END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
 
 
@@ -38,10 +37,11 @@ class BookFields:
     def scorecard(self) -> str:
         """The claims of each paper, by verdict."""
         claims = self.catalogue.claims.values()
+        papers = self._papers()
         rows = []
         for verdict in dict.fromkeys([*SCORED, *(claim.verdict for claim in claims)]):
             if not verdict.startswith("finding"):
-                cells = {paper: self._tally(prefix, verdict) for prefix, paper in PAPERS.items()}
+                cells = {paper: self._tally(prefix, verdict) for prefix, paper in papers.items()}
                 rows.append({"Verdict": myst.badge(verdict), **cells})
         text = markup.table(pd.DataFrame(rows))
         if any(claim.fragile for claim in claims):
@@ -55,6 +55,23 @@ class BookFields:
             for claim in self._part(prefix)
         ]
         return markup.table(pd.DataFrame(rows, columns=["Id", "Statement", "Verdict"]))
+
+    def other_ledgers(self, *shown: str) -> str:
+        """A section for each prefix besides those that the page has `shown`."""
+        prefixes = dict.fromkeys(claim.prefix for claim in self.catalogue.claims.values())
+        return "\n\n".join(
+            f"## {self._papers().get(prefix, prefix)}\n\n{self.ledger(prefix)}"
+            for prefix in prefixes
+            if prefix not in shown
+        )
+
+    def runs(self) -> str:
+        """Each chapter's commit and run time."""
+        rows = [
+            (name, re.sub(r"(?<=^\w{12})\w+", "", run["commit"]), self.provenance.seconds[name])
+            for name, run in self.provenance.chapters.items()
+        ]
+        return markup.table(pd.DataFrame(rows, columns=["Chapter", "Commit", "Seconds"]))
 
     def other_seeds(self) -> str:
         """The seeds with which the verdicts have been compared."""
@@ -73,8 +90,13 @@ class BookFields:
         rows = getattr(self.provenance, key).items()
         return markup.table(pd.DataFrame(rows, columns=list(columns)))
 
+    def _papers(self) -> dict[str, str]:
+        """By prefix: the papers in data/published.json, and any other that has a judged claim."""
+        judged = [c for c in self.catalogue.claims.values() if any(v.outcome for v in c.values)]
+        return {claim.prefix: claim.prefix for claim in judged} | published("papers")
+
     def _part(self, prefix: str) -> list[ClaimRecord]:
-        return [claim for id, claim in self.catalogue.claims.items() if id.startswith(prefix)]
+        return [claim for claim in self.catalogue.claims.values() if claim.prefix == prefix]
 
     def _tally(self, prefix: str, verdict: str) -> str:
         """How many of a paper's claims have a verdict, and which."""

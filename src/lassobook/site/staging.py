@@ -1,39 +1,28 @@
 """Turn executed chapters and Markdown pages into the folder that Jupyter Book reads."""
 
-import copy
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
 import nbformat
-from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
 
 from ..execution import notebooks
 from ..execution.errors import BuildError
-from ..publishing import prose
-from ..publishing.records import Exhibit, FigureRecord, Record, TableRecord
-from . import myst
+from ..publishing.records import OUTPUT, FigureRecord, Record, TableRecord
+from . import cells, download, links, myst, templates
 from .catalogue import Catalogue
-from .chapters import Executed, is_record, records_in
+from .chapters import Executed, records_in
 from .fields import BookFields
 from .provenance import Provenance
 
 BINDER = "https://mybinder.org/v2/git"
 DRAFT = (
     "This is a `quick` build with few replicates. Its numbers are noisy, its verdicts are drafts, "
-    "and the prose describes the full run. Do not cite it."
+    "and its conclusions describe the full run. Do not cite it."
 )
-CHANGED = (
-    "This page was run with {}. The numbers follow that setting; the prose around them describes "
-    "the usual one."
-)
-DOWNLOADED = (
-    "*This notebook needs the lassobook package. The numbers in its prose are those of the "
-    "published run; figures, tables and verdicts are computed when you run it.*"
-)
+CHANGED = "This page was run with {}. Its numbers and figures follow that setting."
 
 
 @dataclass
@@ -42,6 +31,7 @@ class Stage:
 
     root: Path
     source: Path
+    pages: list[str]
     chapters: dict[str, Executed]
     provenance: Provenance
     url: str | None
@@ -55,19 +45,19 @@ class Stage:
             records += records_in(notebooks.outputs(executed.notebook))
         self.catalogue = Catalogue(records)
 
-    def write(self, pages: list[str]) -> None:
-        """Stage the whole book."""
+    def write(self) -> None:
+        """Stage every page."""
         self._copy_files()
-        self.catalogue.export(self.extra, self.provenance, self.url)
+        self.catalogue.export(self.extra, self.provenance)
         book = BookFields(self.catalogue, self.provenance, self.web)
-        for name in pages:
+        for name in self.pages:
             if name in self.chapters:
                 self._write_chapter(name, self.chapters[name])
             else:
-                self._write_page(name, book, is_front=name == pages[0])
+                self._write_page(name, book)
 
     def _copy_files(self) -> None:
-        litter = shutil.ignore_patterns("*.md", "*.ipynb", ".*", "__pycache__")
+        litter = shutil.ignore_patterns("[!_]*.md", "*.ipynb", ".*", "__pycache__", OUTPUT)
         shutil.copytree(self.root / "book", self.source, ignore=litter)
         for script in self.source.glob("*.py"):  # the chapters are staged as notebooks
             script.unlink()
@@ -76,69 +66,48 @@ class Stage:
         (self.extra / "notebooks").mkdir(parents=True)
         for executed in self.chapters.values():
             for exported in filter(Path.is_dir, executed.folder.iterdir()):
-                for target in (self.source, self.extra):  # to be shown, and to be downloaded
-                    shutil.copytree(exported, target / exported.name, dirs_exist_ok=True)
+                shutil.copytree(exported, self.extra / exported.name, dirs_exist_ok=True)
+        if (self.extra / "figures").exists():  # they are shown, as well as downloaded
+            shutil.copytree(self.extra / "figures", self.source / "figures", dirs_exist_ok=True)
 
-    def _write_page(self, name: str, book: BookFields, is_front: bool) -> None:
+    def _write_page(self, name: str, book: BookFields) -> None:
         text = (self.root / "book" / f"{name}.md").read_text("utf-8")
         try:
-            text = prose.fill(text, lambda field: prose.evaluate(field, {"book": book}))
+            text = templates.fill(text, {"book": book})
         except ValueError as error:
             raise BuildError(f"Page {name}: {error}") from None
-        if is_front and not self.web:  # LaTeX would make each section a chapter
+        if name == self.pages[0] and not self.web:  # LaTeX would make each section a chapter
             text = re.sub(r"(?m)^## (.*)", r":::{rubric} \1\n:::", text)
         text = self._with_notes(self.catalogue.name_links(text), [])
         (self.source / f"{name}.md").write_text(text, "utf-8")
 
     def _write_chapter(self, name: str, executed: Executed) -> None:
-        notebook = executed.notebook
-        for cell in notebooks.cells(notebook, "markdown"):
-            cell.source = self.catalogue.name_links(cell.source)
-        nbformat.write(_for_download(notebook), self.extra / "notebooks" / f"{name}.ipynb")
+        to_download = download.notebook(executed, self.url, self.repository)
+        nbformat.write(to_download, self.extra / "notebooks" / f"{name}.ipynb")
 
-        cells: list[NotebookNode] = []
-        for cell in notebook.cells:
-            cells += self._staged_code(cell) if cell.cell_type == "code" else [cell]
-        notes = [self._rerun_links(name)] if self.web else []
+        notebook = executed.notebook
+        notebook.cells = cells.staged(notebook, self._prose, self._published, self.web)
+        notes = [self._rerun_links(name, executed.run.commit)] if self.web else []
         changed = [
             f"`{key} = {value}`"
             for key, value in executed.run.parameters.items()
             if key not in ("seed", "profile")
         ]
         if changed:
-            notes.append(
-                myst.warning("Not the paper's setting", CHANGED.format(", ".join(changed)))
-            )
-        cells[0].source = self._with_notes(cells[0].source, notes)
-        notebook.cells = cells
+            text = CHANGED.format(", ".join(changed))
+            notes.append(myst.warning("Not the paper's setting", text))
+        notebook.cells[0].source = self._with_notes(notebook.cells[0].source, notes)
         nbformat.write(notebook, self.source / f"{name}.ipynb")
 
-    def _staged_code(self, cell: NotebookNode) -> list[NotebookNode]:
-        """The cell, folded, and then a Markdown cell for each thing that it published."""
-        records = records_in(cell.outputs)
-        cell.outputs = [output for output in cell.outputs if not is_record(output)]
-        self._fold(cell)
-        staged = [cell, *(new_markdown_cell(self._markdown(record)) for record in records)]
-        exhibits = [record for record in records if isinstance(record, Exhibit)]
-        if exhibits and self.web:
-            staged.insert(0, new_markdown_cell(myst.code_anchors(exhibits)))
-        return staged
+    def _prose(self, text: str) -> str:
+        text = self.catalogue.name_links(text)
+        return links.for_site(text, self.catalogue.anchors, self.pages, self.url)
 
-    def _markdown(self, record: Record) -> str:
+    def _published(self, record: Record) -> str:
         if isinstance(record, (FigureRecord, TableRecord)):
-            text = myst.exhibit(record, self.url, self.web)
-        else:
-            text = myst.claim(self.catalogue.claims[record.id], self.web)
-        return self.catalogue.name_links(text)
-
-    def _fold(self, cell: NotebookNode) -> None:
-        tags = cell.metadata.setdefault("tags", [])
-        label = f"Code: {cell.metadata.pop('title', '')}"
-        if "hide-output" in tags and not self.web:
-            cell.outputs = []
-        if "show" not in tags:
-            tags.append("hide-input" if self.web else "remove-input")
-            cell.metadata["mystnb"] = {"code_prompt_show": label, "code_prompt_hide": label}
+            linked = replace(record, caption=self._prose(record.caption))
+            return myst.exhibit(linked, self.url, self.web)
+        return myst.claim(self.catalogue.claims[record.id], self.web)
 
     def _with_notes(self, text: str, notes: list[str]) -> str:
         """Put notes, and the banner of a draft, under the title."""
@@ -146,25 +115,14 @@ class Stage:
             notes = [myst.warning("Draft", DRAFT), *notes]
         return re.sub(r"(?m)^# .*", lambda title: "\n\n".join([title[0], *notes]), text, count=1)
 
-    def _rerun_links(self, name: str) -> str:
-        links = [myst.link(f"notebooks/{name}.ipynb", "Download this notebook", download=True)]
+    def _rerun_links(self, name: str, commit: str) -> str:
+        """They lead to the commit that this chapter was run at."""
+        row = [myst.link(f"notebooks/{name}.ipynb", "Download this notebook", download=True)]
         if self.repository:
-            commit = self.provenance.commit.removesuffix("+changes").replace("unknown", "HEAD")
+            revision = download.revision(commit)
             address = self.repository.rstrip("/").removesuffix(".git")
-            in_lab = quote(f"lab/tree/book/{name}.py?factory=Jupytext+Notebook", safe="")
-            on_binder = f"{BINDER}/{quote(address, safe='')}/{commit}?urlpath={in_lab}"
-            links.append(myst.link(f"{address}/blob/{commit}/book/{name}.py", "Source"))
-            links.append(myst.link(on_binder, "Run on Binder"))
-        return myst.row_of_links(links, "rerun-links")
-
-
-def _for_download(executed: NotebookNode) -> NotebookNode:
-    """The chapter with this build's parameters and prose, and no outputs."""
-    notebook = copy.deepcopy(executed)
-    for cell in notebooks.cells(notebook, "code"):
-        cell.outputs = []
-        cell.execution_count = None
-    for cell in notebooks.cells(notebook, "markdown"):
-        cell.source = re.sub(r"\{cite:[tp]\}`(.+?)`", r"[\1]", cell.source)
-    notebook.cells[0].source += f"\n\n{DOWNLOADED}"
-    return notebook
+            in_lab = quote(f"lab/tree/book/{name}.py?open-with=Jupytext+Notebook", safe="")
+            on_binder = f"{BINDER}/{quote(address, safe='')}/{revision}?urlpath={in_lab}"
+            row.append(myst.link(f"{address}/blob/{revision}/book/{name}.py", "Source"))
+            row.append(myst.link(on_binder, "Run on Binder"))
+        return myst.row_of_links(row, "rerun-links")

@@ -1,25 +1,29 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 r"""
 # Fan and Ke's open questions
 
-{cite:t}`fan2014` leave several questions open. Each section here takes one, runs an experiment that could have come out
-either way, and gives an answer. Short derivations are given where we have them; all else is simulation, and holds for the
-settings simulated. We make no claim that these results are new.
-
-- The slope of 1/9 is one point on a curve that the orthogonal theory nearly predicts ([](#x1)).
-- The exponential null is slightly liberal, and the spacing test mends that at little cost ([](#x2)).
-- The $Q$ selector keeps working as the model grows, where ForwardStop and cross-validation do not ([](#x3)).
-- Fixed penalty weights do little harm; adaptive weights invalidate the test ([](#x4)).
-- SCAD's first test carries over to correlated designs, and MCP's does not ([](#x5)).
-- Intervals after SCAD cover only for coefficients about two standard errors above its threshold ([](#x10)).
+Fan and Ke (2014) leave several questions open. Each section here takes one, runs an experiment that
+could have come out either way, and gives an answer. Short derivations are given where we have them;
+all else is simulation, and holds for the settings simulated. We make no claim that these results
+are new.
 
 As in Part I, columns have norm 1, $\sigma = 1$ is known, and there is no intercept.
 
 ## Is the slope of 1/9 a coincidence?
 
-On the Fan-Song design, $T_{16}$ [looked like](#fk-fig3) $\mathrm{Exp}(1/9)$, although no theorem covers it. If the limit {eq}`limit-law` is
-what lies behind that, the mean of $T_{k_0+1}$ should follow $1/(k_0 - 5)$ along the whole path after the six signals, and the 50 correlated columns should
-not matter. We follow it with and without them, and on an exactly orthogonal design of the same width, where the path is just sorted normals.
+On the Fan-Song design, $T_{16}$ [looked like](fk-null.py#fk-fig3) $\mathrm{Exp}(1/9)$, although no
+theorem covers it. If the [limit law](fk-null.py#equation-limit-law) is what lies behind that, the
+mean of $T_{k_0+1}$ should follow $1/(k_0 - 5)$ along the whole path after the six signals, and the
+50 correlated columns should not matter. We follow it with and without them, and on an exactly
+orthogonal design of the same width, where the path is just sorted normals.
 """
 
 # %% Parameters tags=["parameters"]
@@ -31,152 +35,257 @@ replicates = 4000
 import warnings
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, simulate
+from lassobook.simulation import designs, simulate_table, tables
 
 chapter = Chapter("fk-open", globals())
-count = chapter.size(replicates, quick=40)
+chapter.require("replicates", replicates >= 32, "at least 32, as one experiment takes a sixteenth")
 
 
 def test_of(X, y, steps, **options):
+    """The covariance test for the first steps, with a known variance and no intercept."""
     return lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=steps, **options)
 
 
 # %% The experiment: 31 steps along the path
-def along_the_path(rng, decoys):
-    if decoys is None:
-        V = np.sort(abs(rng.standard_normal(2000) + 5 * (np.arange(2000) < 6)))[::-1]
-        return {"T": V[:31] * (V[:31] - V[1:32])}
-    X = designs.unit_norm(designs.fan_song(rng, 600, 2000, s=6, decoys=decoys))
-    return {
-        "T": test_of(X, 5 * X[:, :6].sum(axis=1) + rng.standard_normal(600), 36).statistics[:31]
-    }
+def along_the_path(rng, decoys, n=600, p=2000):
+    """The statistic T that follows k0 steps, with six signals and `decoys` correlated columns."""
+    X = designs.unit_norm(designs.fan_song(rng, n, p, s=6, decoys=decoys))
+    y = 5 * X[:, :6].sum(axis=1) + rng.standard_normal(n)
+    k0 = np.arange(31)
+    return {"k0": k0, "T": test_of(X, y, steps=36).statistics[k0]}
 
 
-along = {
-    name: simulate(along_the_path, times, seed, f"Along the path, {name}", decoys=decoys)["T"]
-    for name, decoys, times in (
-        ("Fan-Song", 50, count // 5),
-        ("No correlated columns", 0, count // 5),
-        ("Orthogonal", None, count),
+def along_the_orthogonal_path(rng, p=2000):
+    """The same on an orthogonal design, whose knots V are sorted absolute normals."""
+    z = rng.standard_normal(p)
+    z[:6] += 5
+    V = np.sort(abs(z))[::-1]
+    k0 = np.arange(31)
+    return {"k0": k0, "T": V[k0] * (V[k0] - V[k0 + 1])}
+
+
+count = chapter.size(replicates, quick=40)
+path_count = count // 5
+path_runs = {}
+for design, decoys in {"Fan-Song": 50, "No correlated columns": 0}.items():
+    path_runs[design] = simulate_table(
+        along_the_path, path_count, seed, f"Along the path, {design}", decoys=decoys
     )
-}
+path_runs["Orthogonal"] = simulate_table(
+    along_the_orthogonal_path, count, seed, "Along the path, Orthogonal"
+)
+along = tables.joined(path_runs, ["design"]).query("k0 >= 6")  # after the six signals
+along = along.assign(scaled=along["T"] * (along["k0"] - 5))  # its mean is 1 in the limit
 
 # %% Draw the means
-K0 = np.arange(6, 31, 3)
-figure, (left, right) = figures.panels(1, 2, sharex=True)
-for name, T in along.items():
-    figures.means(left, K0, T[:, K0].T, name)
-    figures.means(right, K0, (T[:, K0] * (K0 - 5)).T, name)
-figures.curve(
-    left, K0, 1 / (K0 - 5), label="1 / (k₀ − 5)", marker="", linestyle=":", color=figures.BLACK
+drawn = along.query("k0 % 3 == 0").rename(columns={"T": "mean T", "scaled": "mean T (k0 - 5)"})
+means = pd.merge(
+    tables.summarise(drawn, "mean T", by=["design", "k0"]),
+    tables.summarise(drawn, "mean T (k0 - 5)", by=["design", "k0"]),
 )
-figures.guide(right, 1)
+means["limit of mean T"] = 1 / (means["k0"] - 5)
+
+figure, (left, right) = figures.panels(1, 2, sharex=True)
+figures.lines(left, means, "k0", "mean T", by="design")
+figures.lines(
+    left,
+    means.drop_duplicates("k0"),
+    "k0",
+    "limit of mean T",
+    label="1 / (k₀ − 5)",
+    marker="",
+    linestyle=":",
+    color=figures.BLACK,
+)
 left.set(yscale="log", ylabel="Mean of $T_{k_0+1}$")
+figures.lines(right, means, "k0", "mean T (k0 - 5)", by="design")
+figures.guide(right, 1)
 right.set(ylabel="The same, times $k_0 - 5$", ylim=(0, None))
 figures.finish(figure, "Steps taken, $k_0$")
 chapter.figure(
-    "x-slope", figure,
-    f"The mean statistic along the path, with six signals among 2000 columns. There are {count // 5:,} replicates at n = 600, and {count:,} for the orthogonal design. Bars are two standard errors.",
-    "Three curves fall together like one over the number of null steps, a little below that reference.",
-)  # fmt: skip
+    "x-slope",
+    figure,
+    caption=f"""The mean statistic along the path, with six signals among 2000 columns. There are
+    {path_count:,} replicates at n = 600, and {count:,} for the orthogonal design. Bars are two
+    standard errors.""",
+    alt="""Three curves fall together like one over the number of null steps, a little below that
+    reference.""",
+    data=means,
+)
+
+# %% Report the means
+reported = along.query("k0 in [6, 15, 30]")
 chapter.claim(
-    "X1", "Is the slope of 1/9 a coincidence?", "The mean of T after k0 steps, times k0 − 5, is reported; the limit law gives 1.",
-    [claims.average(f"{name}, k0 = {k}", T[:, k] * (k - 5)) for name, T in along.items() for k in (6, 15, 30)],
-)  # fmt: skip
+    "X1",
+    statement="Is the slope of 1/9 a coincidence?",
+    rule="The mean of T after k0 steps, times k0 − 5, is reported; the limit law gives 1.",
+    values=[
+        claims.average(f"{design}, k0 = {k0}", rows["scaled"])
+        for (design, k0), rows in reported.groupby(["design", "k0"], sort=False)
+    ],
+)
+
+# %% The shape of the curve
+chapter.say(
+    chapter.conclusion(
+        "**The shape is no coincidence; the number is.** The mean falls like $1/(k_0 - 5)$ from",
+        "step 9 to step 30, as if the design were orthogonal, so an exponential with some slope",
+        "near $1/10$ was to be expected at step 15. The correlated columns make no visible",
+        "difference. That is natural: their weights alternate in sign while the six coefficients",
+        "are equal, so they are uncorrelated with the signal.",
+    )
+)
+
+# %% The height of the curve
+ratio_to_limit = along.query("k0 >= 9").groupby("design")["scaled"].mean()
+slope = along.query("design == 'Fan-Song' and k0 == 15")["T"].mean()
+chapter.say(
+    f"The curve is about {ratio_to_limit['Fan-Song']:.2f} times the limit, and the orthogonal",
+    f"design gives {ratio_to_limit['Orthogonal']:.2f}.",
+    chapter.conclusion(
+        "Even that lies below the limit, because a normal tail is not yet exponential at these",
+        "knots.",
+    ),
+    f"At step 15 the slope is about 1/{1 / slope:.0f}.",
+    chapter.conclusion("Nothing singles out 1/9."),
+)
 
 # %% [markdown]
 r"""
-**The shape is no coincidence; the number is.** The mean falls like $1/(k_0 - 5)$ from step 9 to step 30, as if the design were orthogonal, so an exponential with some slope near $1/10$ was to be expected at step 15. The
-correlated columns make no visible difference. That is natural: their weights alternate in sign while the six coefficients are equal, so they are uncorrelated with the signal.
-
-The curve lies below the limit by a factor of about {{np.mean(along["Fan-Song"][:, 9:] * (np.arange(9, 31) - 5)):.2f}}. Even the orthogonal design gives {{np.mean(along["Orthogonal"][:, 9:] * (np.arange(9, 31) - 5)):.2f}}, because a normal tail is not yet
-exponential at these knots. At step 15 the slope is about 1/{{1 / along["Fan-Song"][:, 15].mean():.0f}}, and nothing singles out 1/9.
-
 ## How far off is the exponential, and does the spacing test mend it?
 
-On an orthonormal design, given $V_2$ and which column is first, $V_1$ is an absolute normal conditioned to exceed $V_2$. So
-$\bar\Phi(V_1)/\bar\Phi(V_2)$ is *exactly* uniform, for any $p$. This is the spacing test of {cite:t}`tibshirani2016`, who extend it to
-any design and to later steps of least angle regression. Since $\bar\Phi(v) \approx \phi(v)/v$,
+On an orthonormal design, given $V_2$ and which column is first, $V_1$ is an absolute normal
+conditioned to exceed $V_2$. So $\bar\Phi(V_1)/\bar\Phi(V_2)$ is *exactly* uniform, for any $p$.
+This is the spacing test of Tibshirani et al. (2016), who extend it to any design and to later steps
+of least angle regression. Since $\bar\Phi(v) \approx \phi(v)/v$,
 
 $$
 \frac{\bar\Phi(V_1)}{\bar\Phi(V_2)} \approx \frac{V_2}{V_1}\, e^{(V_1 - V_2)^2/2}\; e^{-T_1} .
 $$
 
-The covariance test's p-value, $e^{-T_1}$, drops the first two factors. For the large gaps that lead to rejection their product is above 1, so
-the covariance test should reject a little too often, and most of all at small $p$.
+The covariance test's p-value, $e^{-T_1}$, drops the first two factors. For the large gaps that lead
+to rejection their product is above 1, so the covariance test should reject a little too often, and
+most of all at small $p$.
 """
 
 
 # %% The experiment: both tests at the first step
-def first_step(rng, p, kind, thetas):
-    X, noise = designs.unit_norm(designs.gaussian(rng, 100, p, kind, 0.8)), rng.standard_normal(100)
-    tests = [test_of(X, theta * X[:, 0] + noise, 1) for theta in thetas]
-    return {"p": [[test.pvalues[0], test.spacing_pvalues[0]] for test in tests]}
+def first_step(rng, p, kind, thetas, n=100):
+    """Both tests' first p-values on one design and one noise vector, at each size of one signal."""
+    X = designs.unit_norm(designs.gaussian(rng, n, p, kind, rho=0.8))
+    noise = rng.standard_normal(n)
+
+    rows = []
+    for theta in thetas:
+        test = test_of(X, theta * X[:, 0] + noise, steps=1)
+        rows.append({"test": "Covariance test", "theta": theta, "pvalue": test.pvalues[0]})
+        rows.append({"test": "Spacing test", "theta": theta, "pvalue": test.spacing_pvalues[0]})
+    return rows
 
 
-WIDTHS, THETAS, TESTS = [2, 5, 10, 50], [0, 1, 2, 3, 4, 5], ["Covariance test", "Spacing test"]
-null = {
-    (kind, p): simulate(
-        first_step, 3 * count, seed, f"Size, {kind}, {p}", p=p, kind=kind, thetas=[0]
-    )["p"][:, 0]
-    <= 0.05
-    for kind in ("orthogonal", "ar1")
-    for p in WIDTHS
-}
-powers = simulate(
-    first_step, count, seed, "Power of spacing", p=10, kind="orthogonal", thetas=THETAS
-)["p"]
+WIDTHS = [2, 5, 10, 50]
+null_count = 3 * count
+null_runs = {}
+for kind in ("orthogonal", "ar1"):
+    for p in WIDTHS:
+        null_runs[kind, p] = simulate_table(
+            first_step, null_count, seed, f"Size, {kind}, {p}", p=p, kind=kind, thetas=[0]
+        )
+null = tables.joined(null_runs, ["design", "p"])
+null["rejects"] = null["pvalue"] <= 0.05
+
+one_signal = simulate_table(
+    first_step, count, seed, "Power of spacing", p=10, kind="orthogonal", thetas=range(6)
+)
+one_signal["rejects"] = one_signal["pvalue"] <= 0.05
 
 # %% Draw size and power
-figure, axes = figures.panels(1, 3)
-for t, name in enumerate(TESTS):
-    for ax, kind, title in zip(
-        axes, ("orthogonal", "ar1"), ("Size, orthogonal", "Size, AR(1) 0.8"), strict=False
-    ):
-        figures.means(ax, WIDTHS, [null[kind, p][:, t] for p in WIDTHS], name)
-        figures.guide(ax, 0.05)
-        ax.set(xscale="log", title=title, xlabel="Columns p", ylim=(0.03, 0.09))
-        figures.ticks(ax, WIDTHS)
-    figures.means(axes[2], THETAS, (powers[:, :, t] <= 0.05).T, name)
-axes[2].set(title="Power, orthogonal, p = 10", xlabel="Size θ of one signal")
+sizes = tables.summarise(
+    null.rename(columns={"rejects": "size"}), "size", by=["design", "p", "test"]
+)
+powers = tables.summarise(
+    one_signal.rename(columns={"rejects": "power"}), "power", by=["test", "theta"]
+)
+
+figure, (left, middle, right) = figures.panels(1, 3)
+for ax, kind, title in [(left, "orthogonal", "orthogonal"), (middle, "ar1", "AR(1) 0.8")]:
+    figures.lines(ax, sizes[sizes["design"] == kind], "p", "size", by="test")
+    figures.guide(ax, 0.05)
+    ax.set(xscale="log", title=f"Size, {title}", xlabel="Columns p", ylim=(0.03, 0.09))
+    figures.ticks(ax, WIDTHS)
+figures.lines(right, powers, "theta", "power", by="test")
+right.set(title="Power, orthogonal, p = 10", xlabel="Size θ of one signal")
 figures.finish(figure, y="Rejections at the 5% level")
 chapter.figure(
-    "x-spacing", figure,
-    f"The covariance and spacing tests at the first step, with n = 100. Sizes are from {3 * count:,} replicates and powers from {count:,}; bars are two standard errors.",
-    "The covariance test's size falls from about seven percent toward five as p grows; the spacing test stays at five; the power curves nearly coincide.",
-)  # fmt: skip
-equalised = powers[:, 3] <= np.quantile(powers[:, 0], 0.05, axis=0)
+    "x-spacing",
+    figure,
+    caption=f"""The covariance and spacing tests at the first step, with n = 100. Sizes are from
+    {null_count:,} replicates and powers from {count:,}; bars are two standard errors.""",
+    alt="""The covariance test's size falls from about seven percent toward five as p grows; the
+    spacing test stays at five; the power curves nearly coincide.""",
+    data=figures.by_panel({"size": sizes, "power": powers.assign(design="orthogonal", p=10)}),
+)
+
+# %% Report size and power
+values = []
+for (kind, p, test), rows in null.groupby(["design", "p", "test"], sort=False):
+    values.append(claims.average(f"Size, {test}, {kind}, p = {p}", rows["rejects"]))
+for test, rows in one_signal.query("theta == 3").groupby("test", sort=False):
+    values.append(claims.average(f"Power at θ = 3, {test}", rows["rejects"]))
+
 chapter.claim(
-    "X2", "How far off is Exp(1) in finite samples, and does the spacing test mend it, at what cost in power?", "Size and power at the 5% level are reported.",
-    [claims.average(f"Size, {name}, {kind}, p = {p}", null[kind, p][:, t]) for kind, p in null for t, name in enumerate(TESTS)]
-    + [claims.average(f"Power at θ = 3, {name}", powers[:, 3, t] <= 0.05) for t, name in enumerate(TESTS)],
-)  # fmt: skip
+    "X2",
+    statement="""How far off is Exp(1) in finite samples, and does the spacing test mend it, at what
+    cost in power?""",
+    rule="Size and power at the 5% level are reported.",
+    values=values,
+)
+
+# %% What the spacing test mends
+size = sizes.query("design == 'orthogonal' and p == 10").set_index("test")["size"]
+power = powers.query("theta == 3").set_index("test")["power"]
+pvalues = one_signal.pivot(index=["theta", "replicate"], columns="test", values="pvalue")
+simulated_cutoff = pvalues.loc[0].quantile(0.05)
+equalised = (pvalues.loc[3] <= simulated_cutoff).mean()
+chapter.say(
+    chapter.conclusion(
+        "**The exponential is a little liberal, and the spacing test mends it at almost no cost.**"
+    ),
+    f"At $p = 10$ the covariance test has size {size['Covariance test']:.1%} and the spacing test",
+    rf"{size['Spacing test']:.1%}. At $\theta = 3$ their powers are",
+    f"{power['Covariance test']:.2f} and {power['Spacing test']:.2f}, or",
+    f"{equalised['Covariance test']:.2f} and {equalised['Spacing test']:.2f} once both are set to",
+    "a true size of 5%. Both rest on the gap $V_1 - V_2$, so the spacing test inherits the",
+    "[weakness against equal signals](fk-power.py).",
+)
 
 # %% [markdown]
 r"""
-**The exponential is a little liberal, and the spacing test mends it at almost no cost.** At $p = 10$ the covariance test has size
-{{null["orthogonal", 10][:, 0].mean():.1%}} and the spacing test {{null["orthogonal", 10][:, 1].mean():.1%}}. At $\theta = 3$ their powers are
-{{np.mean(powers[:, 3, 0] <= 0.05):.2f}} and {{np.mean(powers[:, 3, 1] <= 0.05):.2f}}, or {{equalised[:, 0].mean():.2f}} and {{equalised[:, 1].mean():.2f}} once both are set to a
-true size of 5%. Both rest on the gap $V_1 - V_2$, so the spacing test inherits the [weakness against equal signals](fk-power.ipynb).
-
 ## Choosing the model size as it grows
 
-Fan and Ke try their selector with two signals, and ask what happens when $k_0$ and the window $d$ grow. We set it beside ForwardStop
-{cite:p}`gsell2016`, which keeps the largest $k$ for which the mean of $-\log(1 - p_i)$ over the first $k$ steps is at most 0.1, and beside cross-validation. There are
-400 rows, 400 independent columns, and $k_0$ signals of size 8. The selector searches up to $k_{\max} = 35$, whatever $k_0$ is.
+Fan and Ke try their selector with two signals, and ask what happens when $k_0$ and the window $d$
+grow. We set it beside ForwardStop (G'Sell et al., 2016), which keeps the largest $k$ for which the
+mean of $-\log(1 - p_i)$ over the first $k$ steps is at most 0.1, and beside cross-validation. There
+are 400 rows, 400 independent columns, and $k_0$ signals of size 8. The selector searches up to
+$k_{\max} = 35$, whatever $k_0$ is.
 """
 
 
 # %% The experiment: five rules for the model size
-def model_sizes(rng, k0):
-    X = designs.unit_norm(designs.gaussian(rng, 400, 400))
-    y, design = 8 * X[:, :k0].sum(axis=1) + rng.standard_normal(400), lb.Design(X)
-    test = test_of(design, y, 70)
+def model_sizes(rng, k0, n=400, p=400):
+    """Choose a model by each rule, and count its errors. The first k0 columns are the signals."""
+    X = designs.unit_norm(designs.gaussian(rng, n, p))
+    y = 8 * X[:, :k0].sum(axis=1) + rng.standard_normal(n)
+    design = lb.Design(X)  # the fits share their work on X
+
+    # Three rules choose a step of the path, and two choose a penalty.
+    test = test_of(design, y, steps=70)
     with warnings.catch_warnings(action="ignore"):  # a choice at the edge is scored like any other
         steps = {
             "Q, d = 6": test.choose_k0(6, 35),
@@ -184,265 +293,455 @@ def model_sizes(rng, k0):
             "ForwardStop": test.forward_stop(0.1),
         }
     alphas = test.to_frame()["alpha"]
-    models = {rule: test.path.coef_at(alphas[k]) != 0 for rule, k in steps.items()}
-    for rule, alpha in (("CV minimum", "cv"), ("CV, one s.e.", "cv-1se")):
-        models[rule] = lb.Lasso(alpha, fit_intercept=False).fit(design, y).coef_ != 0
-    return {rule: [k0 - model[:k0].sum(), model[k0:].sum()] for rule, model in models.items()}
+    coefs = {rule: test.path.coef_at(alphas[step]) for rule, step in steps.items()}
+    for rule, alpha in {"CV minimum": "cv", "CV, one s.e.": "cv-1se"}.items():
+        coefs[rule] = lb.Lasso(alpha, fit_intercept=False).fit(design, y).coef_
+
+    rows = []
+    for rule, coef in coefs.items():
+        missed = k0 - np.count_nonzero(coef[:k0])
+        nulls_kept = np.count_nonzero(coef[k0:])
+        exact = missed == 0 and nulls_kept == 0
+        rows.append({"rule": rule, "exact": exact, "missed": missed, "nulls kept": nulls_kept})
+    return rows
 
 
-SIZES = [2, 5, 10, 20]
-chosen = {k0: simulate(model_sizes, count // 16, seed, f"Model size {k0}", k0=k0) for k0 in SIZES}
+MODEL_SIZES = [2, 5, 10, 20]
+choice_count = count // 16
+choice_runs = {}
+for k0 in MODEL_SIZES:
+    choice_runs[k0] = simulate_table(model_sizes, choice_count, seed, f"Model size {k0}", k0=k0)
+choices = tables.joined(choice_runs, ["k0"])
 
 # %% Draw the errors of each rule
+errors = tables.summarise(choices, "exact", by=["k0", "rule"])
+for score in ("missed", "nulls kept"):
+    errors = errors.merge(tables.summarise(choices, score, by=["k0", "rule"]))
+
+titles = {
+    "exact": "Share exactly right",
+    "missed": "Signals missed",
+    "nulls kept": "Null columns kept",
+}
 figure, axes = figures.panels(1, 3, sharex=True)
-exact = {(rule, k0): ~errors.any(axis=1) for k0 in SIZES for rule, errors in chosen[k0].items()}
-for rule in chosen[2]:
-    figures.means(axes[0], SIZES, [exact[rule, k0] for k0 in SIZES], rule)
-    for i in (0, 1):
-        figures.means(axes[1 + i], SIZES, [chosen[k0][rule][:, i] for k0 in SIZES], rule)
-for ax, title in zip(
-    axes, ("Share exactly right", "Signals missed", "Null columns kept"), strict=True
-):
+for ax, (score, title) in zip(axes, titles.items(), strict=True):
+    figures.lines(ax, errors, "k0", score, by="rule")
     ax.set(xscale="log", title=title)
-    figures.ticks(ax, SIZES)
+    figures.ticks(ax, MODEL_SIZES)
 axes[2].set_yscale("log")
 figures.finish(figure, "True model size $k_0$", columns=5)
 chapter.figure(
-    "x-model-size", figure,
-    f"Five rules for the model size. There are 400 rows, 400 independent columns, signals of size 8 and {count // 16} replicates; bars are two standard errors.",
-    "Cross-validation misses no signal but keeps many null columns. The test-based rules keep few, and lose accuracy as the true size grows.",
-)  # fmt: skip
+    "x-model-size",
+    figure,
+    caption=f"""Five rules for the model size. There are 400 rows, 400 independent columns, signals
+    of size 8 and {choice_count} replicates; bars are two standard errors.""",
+    alt="""Cross-validation misses no signal but keeps many null columns. The test-based rules keep
+    few, and lose accuracy as the true size grows.""",
+    data=errors,
+)
+
+# %% Report the errors
+values = []
+for (k0, rule), rows in choices.query("k0 in [2, 20]").groupby(["k0", "rule"], sort=False):
+    values.append(claims.average(f"Exactly right, {rule}, k0 = {k0}", rows["exact"]))
+    values.append(claims.average(f"Missed, {rule}, k0 = {k0}", rows["missed"]))
+    values.append(claims.average(f"Nulls kept, {rule}, k0 = {k0}", rows["nulls kept"]))
+
 chapter.claim(
-    "X3", "How does the Q selector compare with ForwardStop and cross-validation as d and k0 grow?", "The share of exactly right models, and the mean numbers of errors, are reported.",
-    [
-        claims.average(f"{what}, {rule}, k0 = {k0}", sample)
-        for k0 in (2, 20)
-        for rule, errors in chosen[k0].items()
-        for what, sample in (("Exactly right", exact[rule, k0]), ("Missed", errors[:, 0]), ("Nulls kept", errors[:, 1]))
-    ],
-)  # fmt: skip
+    "X3",
+    statement="""How does the Q selector compare with ForwardStop and cross-validation as d and k0
+    grow?""",
+    rule="The share of exactly right models, and the mean numbers of errors, are reported.",
+    values=values,
+)
+
+# %% How each rule fails
+exact_of_two = errors.query("k0 == 2").set_index("rule")["exact"]
+at_twenty = errors.query("k0 == 20").set_index("rule")
+missed = at_twenty["missed"]
+nulls_kept = at_twenty["nulls kept"]
+chapter.say(
+    chapter.conclusion(
+        "**The $Q$ selector degrades most gently.** With two signals, the one-standard-error rule",
+        "is the best of the five.",
+    ),
+    f"That rule is exactly right {exact_of_two['CV, one s.e.']:.0%} of the time with two, and with",
+    f"twenty it keeps {nulls_kept['CV, one s.e.']:.0f} null columns on average.",
+    chapter.conclusion(
+        "The penalty that predicts well is too small to select well. ForwardStop fails the other",
+        "way.",
+    ),
+    f"It misses {missed['ForwardStop']:.0f} of the 20 signals.",
+    chapter.conclusion(
+        "Equal signals enter close together, their p-values are not small, and its running mean",
+        "never recovers; equal sizes are its worst case.",
+    ),
+    "The $Q$ selector looks ahead across such steps. At $k_0 = 20$ it misses",
+    f"{missed['Q, d = 6']:.1f} signals and keeps {nulls_kept['Q, d = 6']:.1f} null columns with",
+    "$d = 6$.",
+)
+
+# %% The length of the window
+chapter.say(
+    chapter.conclusion(
+        "With signals this strong, the longer window does not stop short as it does in",
+        "[Table fk-table1](fk-model-size.py#fk-table1), and at $k_0 = 2$ it is the better one. Its",
+        "advantage is gone by $k_0 = 20$, so the best $d$ seems to depend on both the strength and",
+        "the number of the signals.",
+    )
+)
 
 # %% [markdown]
 r"""
-**The $Q$ selector degrades most gently.** With two signals, the one-standard-error rule is the best of the five, and exactly right {{exact["CV, one s.e.", 2].mean():.0%}} of the time. With twenty it keeps {{chosen[20]["CV, one s.e."][:, 1].mean():.0f}} null
-columns on average, since the penalty that predicts well is too small to select well. ForwardStop fails the other way, and misses {{chosen[20]["ForwardStop"][:, 0].mean():.0f}} of the 20 signals. Equal signals enter close together, their p-values are not small, and its running
-mean never recovers; equal sizes are its worst case. The $Q$ selector looks ahead across such steps. At $k_0 = 20$ it misses {{chosen[20]["Q, d = 6"][:, 0].mean():.1f}} signals and keeps {{chosen[20]["Q, d = 6"][:, 1].mean():.1f}} null columns with $d = 6$.
-
-With signals this strong, the longer window does not stop short as it does in [](#fk-table1), and at $k_0 = 2$ it is the better one. Its advantage is gone by $k_0 = 20$, so the best $d$ seems to depend on both the strength and the number of the signals.
-
 ## The weighted lasso
 
-With penalty $\lambda \sum_j w_j |b_j|$ on an orthonormal design, columns enter in the order of $|z_j|/w_j$, where $z_j = X_j^\top y$. If column $j$ is first
-and the second knot is $\lambda_2$, then $T_1 = |z_j|\,(|z_j| - w_j\lambda_2)$.
+With penalty $\lambda \sum_j w_j |b_j|$ on an orthonormal design, columns enter in the order of
+$|z_j|/w_j$, where $z_j = X_j^\top y$. If column $j$ is first and the second knot is $\lambda_2$,
+then $T_1 = |z_j|\,(|z_j| - w_j\lambda_2)$.
+"""
 
-**Fixed weights.** Given $j$ and $\lambda_2$, $|z_j|$ is an absolute normal conditioned to exceed $t = w_j\lambda_2$, just as without weights. So $T_1$ is near
-$\mathrm{Exp}(1)$ when $t$ is large, which needs many columns with weights near the smallest. If one weight is far below the rest, $t$ is near 0 and $T_1$ is near
-$\chi^2_1$, and the 5% test has size {{chi_square_size:.1%}}. The spacing test is exact either way.
+# %% The theory for fixed weights
+chi_square_size = stats.chi2.sf(-np.log(0.05), df=1)
+chapter.say(
+    r"**Fixed weights.** Given $j$ and $\lambda_2$, $|z_j|$ is an absolute normal conditioned to",
+    r"exceed $t = w_j\lambda_2$, just as without weights. So $T_1$ is near $\mathrm{Exp}(1)$ when",
+    "$t$ is large, which needs many columns with weights near the smallest. If one weight is far",
+    r"below the rest, $t$ is near 0 and $T_1$ is near $\chi^2_1$, and the 5% test has size",
+    f"{chi_square_size:.1%}. The spacing test is exact either way.",
+)
 
-**Adaptive weights.** With $w_j = 1/|z_j|$ {cite:p}`zou2006`, the knots are $V_k^2$, and
+# %% [markdown]
+r"""
+**Adaptive weights.** With $w_j = 1/|z_j|$ (Zou, 2006), the knots are $V_k^2$, and
 
 $$
 T_1 = V_1 \bigl(V_1 - V_2^2/V_1\bigr) = (V_1 + V_2)(V_1 - V_2) \to 2\,\mathrm{Exp}(1) .
 $$
-
-The usual critical value then gives a size of $\sqrt{0.05}$, or {{0.05**0.5:.0%}}.
 """
+
+# %% The limiting size for adaptive weights
+adaptive_size = np.sqrt(0.05)
+chapter.say(
+    r"The usual critical value then gives a size of $\sqrt{0.05}$,", f"or {adaptive_size:.0%}."
+)
 
 
 # %% The experiment: four kinds of weights under the global null
-def weighted(rng, kind, p=50):
-    X, y = designs.unit_norm(designs.gaussian(rng, 100, p, kind, 0.5)), rng.standard_normal(100)
-    weights = {
+def weighted(rng, kind, n=100, p=50):
+    """Test pure noise at the first step, in three ways, under each kind of penalty weights."""
+    X = designs.unit_norm(designs.gaussian(rng, n, p, kind, rho=0.5))
+    y = rng.standard_normal(n)
+    least_squares = np.linalg.solve(X.T @ X, X.T @ y)
+    weightings = {
         "Equal": np.ones(p),
         "Fixed, 1 to 4": np.geomspace(1, 4, p),
         "Fixed, one tiny": np.r_[0.02, np.ones(p - 1)],
-        "Adaptive": 1 / abs(np.linalg.solve(X.T @ X, X.T @ y)),
+        "Adaptive": 1 / abs(least_squares),
     }
-    tests = {name: test_of(X, y, 1, penalty_weights=w) for name, w in weights.items()}
-    return {name: [test.statistics[0], test.spacing_pvalues[0]] for name, test in tests.items()}
+    exponential_cutoff = -np.log(0.05)
+
+    rows = []
+    for weighting, weights in weightings.items():
+        test = test_of(X, y, steps=1, penalty_weights=weights)
+        decisions = {
+            "Covariance test": test.statistics[0] > exponential_cutoff,
+            "Spacing test": test.spacing_pvalues[0] <= 0.05,
+            "Covariance statistic halved": test.statistics[0] / 2 > exponential_cutoff,
+        }
+        for name, rejects in decisions.items():
+            rows.append({"test": name, "weights": weighting, "rejects": rejects})
+    return rows
 
 
-weights = {
-    kind: simulate(weighted, count, seed, f"Weights, {kind}", kind=kind)
-    for kind in ("orthogonal", "ar1")
-}
+KINDS = {"orthogonal": "Orthogonal", "ar1": "AR(1) 0.5"}
+weight_runs = {}
+for kind in KINDS:
+    weight_runs[kind] = simulate_table(weighted, count, seed, f"Weights, {kind}", kind=kind)
 
 # %% Draw the sizes
-chi_square_size = stats.chi2.sf(-np.log(0.05), 1)
+weight_sizes = tables.summarise(
+    tables.joined(weight_runs, ["design"]).rename(columns={"rejects": "size"}),
+    "size",
+    by=["design", "weights", "test"],
+)
+
 figure, axes = figures.panels(1, 2, sharey=True)
-values = []
-for ax, (kind, results) in zip(axes, weights.items(), strict=True):
-    rules = {
-        "Covariance test": [r[:, 0] > -np.log(0.05) for r in results.values()],
-        "Spacing test": [r[:, 1] <= 0.05 for r in results.values()],
-        "Covariance statistic halved": [r[:, 0] / 2 > -np.log(0.05) for r in results.values()],
-    }
-    for rule, samples in rules.items():
-        figures.means(
-            ax, [name.replace(", ", ",\n") for name in results], samples, rule, linestyle=""
-        )
-        values += [
-            claims.average(f"{rule}, {kind}, {name}", sample)
-            for name, sample in zip(results, samples, strict=True)
-        ]
+for ax, (kind, rows) in zip(axes, weight_sizes.groupby("design", sort=False), strict=True):
+    on_two_lines = rows.assign(weights=rows["weights"].str.replace(", ", ",\n"))
+    figures.lines(ax, on_two_lines, "weights", "size", by="test", linestyle="")
     figures.guide(ax, 0.05)
-    ax.set_title({"orthogonal": "Orthogonal", "ar1": "AR(1) 0.5"}[kind])
+    ax.set_title(KINDS[kind])
 figures.finish(figure, "Penalty weights", "Size at the 5% level", dodge=True)
 chapter.figure(
-    "x-weights", figure,
-    f"The size of first-step tests on the weighted lasso. Adaptive weights are the reciprocals of the least-squares coefficients. Global null, n = 100, p = 50, {count:,} replicates, bars of two standard errors.",
-    "Sizes are near five percent for fixed weights and several times that for adaptive weights.",
-)  # fmt: skip
+    "x-weights",
+    figure,
+    caption=f"""The size of first-step tests on the weighted lasso. Adaptive weights are the
+    reciprocals of the least-squares coefficients. Global null, n = 100, p = 50, {count:,}
+    replicates, bars of two standard errors.""",
+    alt="""Sizes are near five percent for fixed weights and several times that for adaptive
+    weights.""",
+    data=weight_sizes,
+)
+
+# %% Report the sizes
+values = []
+for kind, run in weight_runs.items():
+    for test, of_test in run.groupby("test", sort=False):
+        for weighting, rows in of_test.groupby("weights", sort=False):
+            values.append(claims.average(f"{test}, {kind}, {weighting}", rows["rejects"]))
+
 chapter.claim(
     "X4",
-    "What is the null law for the weighted lasso, with fixed and with adaptive weights?",
-    "The size of the first test at the 5% level is reported.",
-    values,
+    statement="What is the null law for the weighted lasso, with fixed and with adaptive weights?",
+    rule="The size of the first test at the 5% level is reported.",
+    values=values,
+)
+
+# %% What the weights do
+orthogonal = weight_sizes.query("design == 'orthogonal' and test == 'Covariance test'")
+size = orthogonal.set_index("weights")["size"]
+chapter.say(
+    chapter.conclusion(
+        "**Fixed weights keep the size between the two bounds; adaptive weights break it.**"
+    ),
+    f"On the orthogonal design the size is {size['Fixed, 1 to 4']:.1%} with weights from 1 to 4,",
+    f"{size['Fixed, one tiny']:.1%} with one tiny weight, and {size['Adaptive']:.0%} with adaptive",
+    "weights.",
+    chapter.conclusion(
+        "The last is on its way to the limit. The spacing test fails for adaptive weights too,",
+        "since it takes the weights as fixed. Halving the statistic was conservative on both",
+        "designs, but we have derived that only for the orthogonal one.",
+    ),
+    "`penalty_weights` should not come from the response that is being tested.",
 )
 
 # %% [markdown]
 r"""
-**Fixed weights keep the size between the two bounds; adaptive weights break it.** On the orthogonal design the size is {{np.mean(weights["orthogonal"]["Fixed, 1 to 4"][:, 0] > -np.log(0.05)):.1%}} with weights from 1 to 4,
-{{np.mean(weights["orthogonal"]["Fixed, one tiny"][:, 0] > -np.log(0.05)):.1%}} with one tiny weight, and {{np.mean(weights["orthogonal"]["Adaptive"][:, 0] > -np.log(0.05)):.0%}} with adaptive weights, on its way to the limit. The spacing test fails for adaptive weights too, since it takes the weights as
-fixed. Halving the statistic was conservative on both designs, but we have derived that only for the orthogonal one. `penalty_weights` should not come from the response that is being tested.
-
 ## SCAD and MCP on correlated designs
 
-Off the orthogonal design, a nonconvex path is well defined only while the problem on the active set is locally convex. For MCP that ends as soon as two active
-columns in the concave range have correlation above $1 - 1/\gamma$. The library stops there and says so. The first statistic needs only the second knot, so it
-almost always exists; later ones often do not.
+Off the orthogonal design, a nonconvex path is well defined only while the problem on the active set
+is locally convex. For MCP that ends as soon as two active columns in the concave range have
+correlation above $1 - 1/\gamma$. The library stops there and says so. The first statistic needs
+only the second knot, so it almost always exists; later ones often do not.
 """
-
 
 # %% The experiment: nonconvex paths under the global null
 PENALTIES = {
-    "Lasso": ("lasso", None),
-    "SCAD": ("scad", 3.7),
-    "MCP": ("mcp", 3.0),
-    "MCP, γ = 10": ("mcp", 10.0),
+    "Lasso": {"penalty": "lasso"},
+    "SCAD": {"penalty": "scad", "gamma": 3.7},
+    "MCP": {"penalty": "mcp", "gamma": 3.0},
+    "MCP, γ = 10": {"penalty": "mcp", "gamma": 10.0},
 }
 
 
-def nonconvex(rng, rho):
-    X, y = lb.Design(designs.gaussian(rng, 100, 50, "equal", rho)), rng.standard_normal(100)
-    results = {}
-    for name, (penalty, gamma) in PENALTIES.items():
-        test = test_of(X, y, 5, penalty=penalty, gamma=gamma)
-        pvalues = np.r_[test.pvalues, np.nan, np.nan]
-        results[name] = [
-            pvalues[0],
-            pvalues[1] ** 2,
-            test.path.status == "nonconvex",
-        ]  # squared: against Exp(1/2)
-    return results
+def nonconvex(rng, rho, n=100, p=50):
+    """Follow each penalty's path on pure noise, for five steps or until it loses convexity."""
+    design = lb.Design(designs.gaussian(rng, n, p, "equal", rho))
+    y = rng.standard_normal(n)
+
+    rows = []
+    for name, options in PENALTIES.items():
+        test = test_of(design, y, steps=5, **options)
+        first, second = np.r_[test.pvalues, np.nan, np.nan][:2]  # missing if the path stops first
+        rows.append(
+            {
+                "penalty": name,
+                "rejects": first <= 0.05,
+                "second pvalue": second**2,  # squared, to refer T2 to Exp(1/2)
+                "stops": test.path.status == "nonconvex",
+            }
+        )
+    return rows
 
 
-RHOS = [0, 0.25, 0.5, 0.8]
-paths = {rho: simulate(nonconvex, count, seed, f"Nonconvex, {rho}", rho=rho) for rho in RHOS}
+CORRELATIONS = [0, 0.25, 0.5, 0.8]
+nonconvex_runs = {}
+for rho in CORRELATIONS:
+    nonconvex_runs[rho] = simulate_table(nonconvex, count, seed, f"Nonconvex, {rho}", rho=rho)
+paths = tables.joined(nonconvex_runs, ["correlation"])
 
 # %% Draw size, fit and stopping
+setting = ["penalty", "correlation"]
+distances = []
+for (penalty, rho), pvalues in paths.groupby(setting, sort=False)["second pvalue"]:
+    if pvalues.notna().mean() > 0.9:
+        distance = claims.distance("KS distance", pvalues.dropna(), stats.uniform.cdf)
+        distances.append([penalty, rho, distance.estimate, distance.stderr])
+fits = pd.DataFrame(distances, columns=[*setting, "KS distance", "KS distance s.e."])
+shares = pd.merge(
+    tables.summarise(paths.rename(columns={"rejects": "size"}), "size", by=setting),
+    tables.summarise(paths, "stops", by=setting),
+)
+behaviour = shares.merge(fits, how="left")  # a distance that is not shown stays empty
+
+titles = {
+    "size": "Size of the first test",
+    "KS distance": "KS distance of $T_2$",
+    "stops": "Share that stop early",
+}
 figure, axes = figures.panels(1, 3, sharex=True)
-values = []
-for name in PENALTIES:
-    first, second, stopped = np.transpose([paths[rho][name] for rho in RHOS], (2, 0, 1))
-    figures.means(axes[0], RHOS, first <= 0.05, name)
-    most = [i for i, u in enumerate(second) if np.isfinite(u).mean() > 0.9]
-    fits = [claims.distance("", second[i][np.isfinite(second[i])], lambda t: t) for i in most]
-    figures.curve(
-        axes[1], np.take(RHOS, most), [v.estimate for v in fits], [v.stderr for v in fits], name
-    )
-    figures.means(axes[2], RHOS, stopped, name)
-    for i, rho in enumerate(RHOS):
-        values += [
-            claims.average(f"Size, {name}, correlation {rho}", first[i] <= 0.05),
-            claims.average(f"Stops, {name}, correlation {rho}", stopped[i]),
-        ]
+for ax, (score, title) in zip(axes, titles.items(), strict=True):
+    figures.lines(ax, behaviour, "correlation", score, by="penalty")
+    ax.set(title=title, xticks=CORRELATIONS)
 figures.guide(axes[0], 0.05)
 figures.guide(axes[1], claims.KS_LIMIT)
-for ax, title in zip(
-    axes, ("Size of the first test", "KS distance of $T_2$", "Share that stop early"), strict=True
-):
-    ax.set(title=title, xticks=RHOS)
 figures.finish(figure, "Common correlation of the columns", dodge=True)
 chapter.figure(
-    "x-nonconvex", figure,
-    f"""SCAD (a = 3.7) and MCP (γ = 3 unless stated) under equal correlation. MCP's statistics are divided by γ/(γ − 1). A path stops early if it loses local convexity within five steps;
-    $T_2$ is shown where over 90% of paths reach it. Global null, n = 100, p = 50, {count:,} replicates, bars of two standard errors.""",
-    "MCP's size rises with the correlation, as do the second statistic's distance from its limit and the share of stopped paths.",
-)  # fmt: skip
+    "x-nonconvex",
+    figure,
+    caption=f"""SCAD (a = 3.7) and MCP (γ = 3 unless stated) under equal correlation. MCP's
+    statistics are divided by γ/(γ − 1). A path stops early if it loses local convexity within five
+    steps; $T_2$ is shown where over 90% of paths reach it. Global null, n = 100, p = 50, {count:,}
+    replicates, bars of two standard errors.""",
+    alt="""MCP's size rises with the correlation, as do the second statistic's distance from its
+    limit and the share of stopped paths.""",
+    data=behaviour,
+)
+
+# %% Report size and stopping
+values = []
+for penalty, of_penalty in paths.groupby("penalty", sort=False):
+    for rho, rows in of_penalty.groupby("correlation"):
+        values.append(claims.average(f"Size, {penalty}, correlation {rho:g}", rows["rejects"]))
+        values.append(claims.average(f"Stops, {penalty}, correlation {rho:g}", rows["stops"]))
+
 chapter.claim(
     "X5",
-    "What is the null law for SCAD and MCP on correlated designs?",
-    "The size of the first test, and the share of paths that stop within five steps, are reported.",
-    values,
+    statement="What is the null law for SCAD and MCP on correlated designs?",
+    rule="""The size of the first test, and the share of paths that stop within five steps, are
+    reported.""",
+    values=values,
+)
+
+# %% What correlation does
+size = behaviour.query("correlation == 0.5").set_index("penalty")["size"]
+stops = behaviour.query("correlation == 0.8").set_index("penalty")["stops"]
+chapter.say(
+    chapter.conclusion("**SCAD's first test behaves like the lasso's; MCP's grows liberal.**"),
+    f"At correlation 0.5 the sizes are {size['SCAD']:.1%} for SCAD and {size['MCP']:.1%} for MCP,",
+    r"after its factor $\gamma/(\gamma-1)$. SCAD is the lasso until a coefficient grows large,",
+    "which is rare under the null. MCP departs at once, and its correction is right only for",
+    f"orthogonal columns. At correlation 0.8, {stops['MCP']:.0%} of MCP paths and",
+    f"{stops['SCAD']:.0%} of SCAD paths stop within five steps.",
+    chapter.conclusion(
+        r"A larger $\gamma$ keeps the path alive but does not restore the size. The second",
+        "statistic drifts from its limit under every penalty, as it does for the lasso.",
+    ),
 )
 
 # %% [markdown]
 r"""
-**SCAD's first test behaves like the lasso's; MCP's grows liberal.** At correlation 0.5 the sizes are {{np.mean(paths[0.5]["SCAD"][:, 0] <= 0.05):.1%}} for SCAD and {{np.mean(paths[0.5]["MCP"][:, 0] <= 0.05):.1%}} for MCP, after its factor
-$\gamma/(\gamma-1)$. SCAD is the lasso until a coefficient grows large, which is rare under the null. MCP departs at once, and its correction is right only for orthogonal columns. At correlation 0.8, {{paths[0.8]["MCP"][:, 2].mean():.0%}} of MCP paths and
-{{paths[0.8]["SCAD"][:, 2].mean():.0%}} of SCAD paths stop within five steps. A larger $\gamma$ keeps the path alive but does not restore the size. The second statistic drifts from its limit under every penalty, as it does for the lasso.
-
 ## Do intervals after SCAD cover?
 
-SCAD has an *oracle property* {cite:p}`fan2001`: with fixed coefficients and growing $n$, it finds the true model, and Fan and Ke note that ordinary least-squares
-intervals can then be used. {cite:t}`leeb2005` warn that such limits are not uniform in the coefficients. How large must a coefficient be? We take $n = 200$, $p = 50$, AR(1)
-correlation 0.3, two large signals, and a third of size $\theta$. SCAD selects at $\lambda = \sqrt{2\log p}$, and an unselected coefficient gets the interval $[0, 0]$.
+SCAD has an *oracle property* (Fan and Li, 2001): with fixed coefficients and growing $n$, it finds
+the true model, and Fan and Ke note that ordinary least-squares intervals can then be used.
+Leeb and Pötscher (2005) warn that such limits are not uniform in the coefficients. How large must a
+coefficient be? We take $n = 200$, $p = 50$, AR(1) correlation 0.3, two large signals, and a third
+of size $\theta$. SCAD selects at $\lambda = \sqrt{2\log p}$, and an unselected coefficient gets the
+interval $[0, 0]$.
 """
 
 
 # %% The experiment: least squares after SCAD
+def covers(X, y, theta):
+    """Whether the 95% least-squares interval for the first column's coefficient holds theta."""
+    weights = np.linalg.solve(X.T @ X, X.T)[0]
+    return abs(weights @ y - theta) <= 1.96 * np.linalg.norm(weights)
+
+
 def after_scad(rng, thetas, n=200, p=50):
-    X, noise, rows = (
-        designs.unit_norm(designs.gaussian(rng, n, p, "ar1", 0.3)),
-        rng.standard_normal(n),
-        [],
-    )
+    """Select by SCAD, and try the interval for column 0, at each size of its coefficient."""
+    X = designs.unit_norm(designs.gaussian(rng, n, p, "ar1", rho=0.3))
+    noise = rng.standard_normal(n)
+    true_model = X[:, [0, 10, 20]]
+    alpha = np.sqrt(2 * np.log(p) / n)  # lambda, on the library's scale
 
-    def covers(columns, y, theta):  # the signal of interest is column 0
-        weights = np.linalg.solve(X[:, columns].T @ X[:, columns], X[:, columns].T)[0]
-        return abs(weights @ y - theta) <= 1.96 * np.linalg.norm(weights)
-
+    rows = []
     for theta in thetas:
-        y = X[:, [0, 10, 20]] @ [theta, 15, 15] + noise
+        y = true_model @ [theta, 15, 15] + noise
         path = lb.solution_path(X, y, "scad", fit_intercept=False, max_steps=15)
-        selected = np.flatnonzero(path.coef_at(max(np.sqrt(2 * np.log(p) / n), path.alphas[-1])))
+        coef = path.coef_at(max(alpha, path.alphas[-1]))  # the path may end above alpha
+        selected = np.flatnonzero(coef)
         kept = 0 in selected
         rows.append(
-            [
-                covers(selected, y, theta) if kept else theta == 0,
-                covers([0, 10, 20], y, theta),
-                kept,
-            ]
+            {
+                "theta": theta,
+                "covers after SCAD": covers(X[:, selected], y, theta) if kept else theta == 0,
+                "covers in the true model": covers(true_model, y, theta),
+                "selected": kept,
+            }
         )
-    return {"outcomes": rows}
+    return rows
 
 
-SIGNALS = [0, 0.5, 1, 2, 3, 4, 5, 6, 8]
-oracle = simulate(after_scad, count // 2, seed, "After SCAD", thetas=SIGNALS)["outcomes"]
+interval_count = count // 2
+intervals = simulate_table(
+    after_scad, interval_count, seed, "After SCAD", thetas=[0, 0.5, 1, 2, 3, 4, 5, 6, 8]
+)
 
 # %% Draw the coverage
+events = intervals.melt(["replicate", "theta"], var_name="event", value_name="share")
+event_shares = tables.summarise(events, "share", by=["event", "theta"])
+
+styles = {
+    "covers after SCAD": {"label": "Coverage after SCAD"},
+    "covers in the true model": {"label": "Coverage in the true model"},
+    "selected": {"label": "Chance of selection", "linestyle": "--"},
+}
 figure, ax = figures.panels()
-for i, name in enumerate(
-    ("Coverage after SCAD", "Coverage in the true model", "Chance of selection")
-):
-    figures.means(ax, SIGNALS, oracle[:, :, i].T, name, linestyle="--" if i == 2 else "-")
+for event, style in styles.items():
+    figures.lines(ax, event_shares[event_shares["event"] == event], "theta", "share", **style)
 figures.guide(ax, 0.95)
 ax.set(xlabel="Size θ of the coefficient, in standard errors", ylabel="Share of replicates")
 figures.finish(figure)
 chapter.figure(
-    "x-oracle", figure,
-    f"Coverage of the 95% least-squares interval after selection by SCAD. There are n = 200 rows, p = 50 columns and {len(oracle):,} replicates; bars are two standard errors.",
-    "Coverage drops to nearly zero for small non-zero coefficients, and returns to 95% only at about five standard errors.",
-)  # fmt: skip
-chapter.claim(
-    "X10", "Do least-squares intervals after SCAD selection cover, and from what signal size?", "The coverage of the 95% interval is reported.",
-    [claims.average(f"θ = {theta:g}", oracle[:, k, 0]) for k, theta in enumerate(SIGNALS)],
-)  # fmt: skip
+    "x-oracle",
+    figure,
+    caption=f"""Coverage of the 95% least-squares interval after selection by SCAD. There are
+    n = 200 rows, p = 50 columns and {interval_count:,} replicates; bars are two standard
+    errors.""",
+    alt="""Coverage drops to nearly zero for small non-zero coefficients, and returns to 95% only at
+    about five standard errors.""",
+    data=event_shares,
+)
 
-# %% [markdown]
-r"""
-**Only from about two standard errors above the selection threshold.** Coverage is {{oracle[:, 3, 0].mean():.0%}} at $\theta = 2$, {{oracle[:, 5, 0].mean():.0%}} at 4 and
-{{oracle[:, 6, 0].mean():.0%}} at 5, with a threshold of {{np.sqrt(2 * np.log(50)):.1f}}. To cover, the estimate $z \sim N(\theta, 1)$ must both pass the threshold and lie within 1.96 of $\theta$. The second
-implies the first only once $\theta \ge \lambda + 1.96$. The oracle interval is trustworthy for coefficients whose significance was never in doubt.
-"""
+# %% Report the coverage
+chapter.claim(
+    "X10",
+    statement="Do least-squares intervals after SCAD selection cover, and from what signal size?",
+    rule="The coverage of the 95% interval is reported.",
+    values=[
+        claims.average(f"θ = {theta:g}", rows["covers after SCAD"])
+        for theta, rows in intervals.groupby("theta")
+    ],
+)
+
+# %% Where the intervals cover
+coverage = intervals.groupby("theta")["covers after SCAD"].mean()
+threshold = np.sqrt(2 * np.log(50))
+chapter.say(
+    chapter.conclusion("**Only from about two standard errors above the selection threshold.**"),
+    rf"Coverage is {coverage.loc[2]:.0%} at $\theta = 2$, {coverage.loc[4]:.0%} at 4 and",
+    f"{coverage.loc[5]:.0%} at 5, with a threshold of {threshold:.1f}.",
+    r"To cover, the estimate $z \sim N(\theta, 1)$ must both pass the threshold and lie within",
+    r"1.96 of $\theta$. The second implies the first only once $\theta \ge \lambda + 1.96$.",
+    chapter.conclusion(
+        "The oracle interval is trustworthy for coefficients whose significance was never in doubt."
+    ),
+)
+
+# %% The answers
+answers = [
+    "The slope of 1/9 is one point on a curve that the orthogonal theory nearly predicts (X1).",
+    "The exponential null is slightly liberal, and the spacing test mends that at little cost "
+    "(X2).",
+    "The $Q$ selector keeps working as the model grows, where ForwardStop and cross-validation do "
+    "not (X3).",
+    "Fixed penalty weights do little harm; adaptive weights invalidate the test (X4).",
+    "SCAD's first test carries over to correlated designs, and MCP's does not (X5).",
+    "Intervals after SCAD cover only for coefficients about two standard errors above its "
+    "threshold (X10).",
+]
+items = ["\n- " + chapter.conclusion(answer) for answer in answers]
+chapter.answer(*items)
+chapter.references()

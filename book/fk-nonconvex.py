@@ -1,24 +1,30 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 r"""
 # Nonconvex penalties
 
-**Is the exponential limit a property of the lasso alone?** No. On orthogonal designs, SCAD has the same limit and
-MCP has that limit times a constant, as {cite:t}`fan2014` derive. One coefficient in their closed form for SCAD is
-misprinted in our copy. The limits are approached slowly, but from nearby: at $p = 10$, SCAD's first test rejects a true null
-{{size[10, "SCAD"]:.1%}} of the time at the nominal 5%, and the lasso's {{size[10, "Lasso"]:.1%}}.
+**Is the exponential limit a property of the lasso alone?**
 
 ## Thresholding rules
 
-SCAD {cite:p}`fan2001` and MCP {cite:p}`zhang2010` start out like the lasso's penalty and then flatten, so that large
-coefficients are not shrunk. The covariance statistic is defined as before, with the new penalty in both fits.
-On an orthonormal design each coefficient is a thresholded $X_j^\top y$. Those already in the model contribute equally to both
-fits, which leaves
+SCAD (Fan and Li, 2001) and MCP (Zhang, 2010) start out like the lasso's penalty and then flatten,
+so that large coefficients are not shrunk. The covariance statistic is defined as before, with the
+new penalty in both fits. On an orthonormal design each coefficient is a thresholded $X_j^\top y$.
+Those already in the model contribute equally to both fits, which leaves
 
 $$
 T_k = V_k \, h_{V_{k+1}}(V_k) ,
 $$
 
-where $h_\lambda$ is the penalty's thresholding rule. For $v \ge \lambda$, the lasso's is $v - \lambda$. SCAD's, with $a > 2$, is
+where $h_\lambda$ is the penalty's thresholding rule. For $v \ge \lambda$, the lasso's is
+$v - \lambda$. SCAD's, with $a > 2$, is
 
 $$
 h_\lambda(v) = \begin{cases}
@@ -28,8 +34,9 @@ v, & v \ge a\lambda,
 \end{cases}
 $$
 
-and MCP's, with $\gamma > 1$, is $\min\{\frac{\gamma}{\gamma-1}(v - \lambda),\, v\}$. Our copy of the paper has $a/(a-2)$ inside
-SCAD's bracket. That version jumps at both ends of the middle piece, and it is not what the path gives.
+and MCP's, with $\gamma > 1$, is $\min\{\frac{\gamma}{\gamma-1}(v - \lambda),\, v\}$. Our copy of
+the paper has $a/(a-2)$ inside SCAD's bracket. That version jumps at both ends of the middle piece,
+and it is not what the path gives.
 """
 
 # %% Parameters tags=["parameters"]
@@ -41,19 +48,25 @@ gamma = 3.0
 
 # %% Set-up
 import numpy as np
+import pandas as pd
+from scipy import special
 
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, simulate
+from lassobook.simulation import designs, simulate_table, tables
 
 chapter = Chapter("fk-nonconvex", globals())
-count = chapter.size(replicates, quick=60)
+chapter.require("replicates", replicates >= 10, "at least 10")
+chapter.require("a", a > 2, "above 2")
+chapter.require("gamma", gamma > 1, "above 1")
 
 
 # %% The experiment: whole paths against the closed forms
 def thresholds(v, lam, misprint=False):
-    middle = (a - 1) / (a - 2) * (v - a / (a - 2 if misprint else a - 1) * lam)
+    """Each penalty's thresholding rule at v >= lam. With `misprint`, SCAD's is as printed."""
+    shift = a / (a - 2) if misprint else a / (a - 1)
+    middle = (a - 1) / (a - 2) * (v - shift * lam)
     return {
         "Lasso": v - lam,
         "SCAD": np.select([v <= 2 * lam, v < a * lam], [v - lam, middle], v),
@@ -62,134 +75,176 @@ def thresholds(v, lam, misprint=False):
 
 
 def against_the_path(rng):
-    X, y = designs.unit_norm(designs.gaussian(rng, 100, 10, "orthogonal")), rng.standard_normal(100)
-    V = np.append(np.sort(abs(X.T @ y))[::-1], 0)
-    errors = {}
-    for name, penalty, parameter in (
-        ("SCAD", "scad", a),
-        ("MCP", "mcp", gamma),
-        ("misprint", "scad", a),
-    ):
-        path = lb.covariance_test(X, y, 1, penalty, parameter, fit_intercept=False).statistics
-        closed = V[:-1] * thresholds(V[:-1], V[1:], name == "misprint")[penalty.upper()]
-        errors[name] = abs(path - closed).max()
-    return errors
+    """On one orthogonal design, the largest gap between a path's statistics and a closed form."""
+    X = designs.unit_norm(designs.gaussian(rng, n=100, p=10, kind="orthogonal"))
+    y = rng.standard_normal(100)
+    scad = lb.covariance_test(X, y, sigma=1, penalty="scad", gamma=a, fit_intercept=False)
+    mcp = lb.covariance_test(X, y, sigma=1, penalty="mcp", gamma=gamma, fit_intercept=False)
+
+    V = np.sort(abs(X.T @ y))[::-1]
+    next_V = np.append(V[1:], 0)  # the path ends at a penalty of 0
+    correct = thresholds(V, next_V)
+    printed = thresholds(V, next_V, misprint=True)
+    return {
+        "SCAD": abs(scad.statistics - V * correct["SCAD"]).max(),
+        "MCP": abs(mcp.statistics - V * correct["MCP"]).max(),
+        "SCAD as printed": abs(scad.statistics - V * printed["SCAD"]).max(),
+    }
 
 
-errors = simulate(against_the_path, count // 10, seed, "Closed forms")
+count = chapter.size(replicates, quick=60)
+gaps = simulate_table(against_the_path, count // 10, seed, "Closed forms")
+largest_gap = gaps.drop(columns="replicate").max()
 
 # %% Draw the thresholding rules
-figure, ax = figures.panels(height=2.6)
 v = np.linspace(1, 5, 401)
-for name, h in thresholds(v, 1).items():
-    figures.curve(ax, v, h, label=name, marker="")
+rules = {}
+for penalty, h in thresholds(v, lam=1).items():
+    rules[penalty] = pd.DataFrame({"v / lambda": v, "h / lambda": h})
 middle = v[(v > 2) & (v < a)]
-figures.curve(
-    ax,
-    middle,
-    thresholds(middle, 1, True)["SCAD"],
-    label="SCAD's middle piece as printed",
-    marker="",
-    linestyle="--",
-    color=figures.BLACK,
-)
+misprinted = thresholds(middle, lam=1, misprint=True)["SCAD"]
+AS_PRINTED = "SCAD's middle piece as printed"
+rules[AS_PRINTED] = pd.DataFrame({"v / lambda": middle, "h / lambda": misprinted})
+
+figure, ax = figures.panels(height=2.6)
+for rule, rows in rules.items():
+    style = {"linestyle": "--", "color": figures.BLACK} if rule == AS_PRINTED else {}
+    figures.lines(ax, rows, "v / lambda", "h / lambda", label=rule, marker="", **style)
 ax.set(xlabel="v / λ", ylabel="Thresholded value / λ")
 figures.finish(figure)
 chapter.figure(
-    "fk-thresholds", figure,
-    f"The thresholding rules of the lasso, SCAD (a = {a}) and MCP (γ = {gamma:g}). The dashed piece follows the formula in our copy of Fan and Ke.",
-    "Three continuous increasing rules, and a dashed segment that lies below the SCAD rule and does not join it.",
-)  # fmt: skip
+    "fk-thresholds",
+    figure,
+    caption=f"""The thresholding rules of the lasso, SCAD (a = {a}) and MCP (γ = {gamma:g}). The
+    dashed piece follows the formula in our copy of Fan and Ke.""",
+    alt="""Three continuous increasing rules, and a dashed segment that lies below the SCAD rule and
+    does not join it.""",
+    data=tables.joined(rules, ["rule"]),
+)
+
+# %% What the paths give
+gap_from_correct = largest_gap[["SCAD", "MCP"]].max()
+chapter.say(
+    "The library follows SCAD and MCP paths on any design, and knows nothing of these formulas.",
+    f"Over {len(gaps)} orthogonal designs its statistics differ from them by at most",
+    f"{gap_from_correct:.0e}, and from the misprinted version by up to",
+    f"{largest_gap['SCAD as printed']:.1f}.",
+)
 
 # %% [markdown]
 r"""
-The library follows SCAD and MCP paths on any design, and knows nothing of these formulas. Over {{count // 10}} orthogonal
-designs its statistics differ from them by at most {{max(errors["SCAD"].max(), errors["MCP"].max()):.0e}}, and from the
-misprinted version by up to {{errors["misprint"].max():.1f}}.
-
 ## The limits
 
-Under the global null, $V_k / V_{k+1} \to 1$ as $p$ grows, because the top knots all lie near $\sqrt{2\log p}$ and their gaps
-shrink. So with probability tending to 1 only the first piece of each rule matters. There SCAD *is* the lasso, and MCP is the lasso
-times $\gamma/(\gamma - 1)$. The limit {eq}`limit-law` carries over, with that factor for MCP.
+Under the global null, $V_k / V_{k+1} \to 1$ as $p$ grows, because the top knots all lie near
+$\sqrt{2\log p}$ and their gaps shrink. So with probability tending to 1 only the first piece of
+each rule matters. There SCAD *is* the lasso, and MCP is the lasso times $\gamma/(\gamma - 1)$. The
+[limit law](fk-null.py#equation-limit-law) carries over, with that factor for MCP.
 
-To see how fast, we need only the four largest of $p$ absolute normals. These can be drawn directly from the smallest of $p$ uniforms,
-so $p$ can be a million.
+To see how fast, we need only the four largest of $p$ absolute normals. These can be drawn directly
+from the smallest of $p$ uniforms, so $p$ can be a million.
 """
 
 
 # %% The experiment: the top of the path, for any p
 def top_of_path(rng, p):
-    from scipy.special import ndtri
+    """Draw the first four knots under the global null, and find each penalty's statistics."""
+    # The smallest of p exponentials have independent gaps, and give the smallest of p uniforms.
+    exponentials = np.cumsum(rng.exponential(size=4) / (p - np.arange(4)))
+    uniforms = -np.expm1(-exponentials)
+    V = -special.ndtri(uniforms / 2)
 
-    uniforms = -np.expm1(-np.cumsum(rng.exponential(size=4) / (p - np.arange(4))))
-    V = -ndtri(uniforms / 2)
-    return {name: V[:3] * h for name, h in thresholds(V[:3], V[1:]).items()}
+    rows = []
+    for penalty, h in thresholds(V[:3], V[1:]).items():
+        T1, T2, T3 = V[:3] * h
+        rows.append({"penalty": penalty, "T1": T1, "T2": T2, "T3": T3})
+    return rows
 
 
 WIDTHS = [10, 30, 100, 1000, 10**4, 10**6]
-tops = {p: simulate(top_of_path, count, seed, f"Top knots, p = {p}", p=p) for p in WIDTHS}
+runs = {p: simulate_table(top_of_path, count, seed, f"Top knots, p = {p}", p=p) for p in WIDTHS}
+tops = tables.joined(runs, ["p"])
 
-# %% Draw the approach to the limit, and judge
+# %% Draw the approach to the limit
 FACTORS = {"Lasso": 1, "SCAD": 1, "MCP": gamma / (gamma - 1)}
-rejects = {
-    (p, name): tops[p][name][:, 0] > -factor * np.log(0.05)
-    for p in WIDTHS
-    for name, factor in FACTORS.items()
-}
-size = {key: sample.mean() for key, sample in rejects.items()}
+factor = tops["penalty"].map(FACTORS)
+scores = tops.copy()
+scores["size"] = tops["T1"] > -factor * np.log(0.05)
+scores["T3 over its limit"] = 3 * tops["T3"] / factor
+sizes = tables.summarise(scores, "size", by=["penalty", "p"])
+approach = sizes.merge(tables.summarise(scores, "T3 over its limit", by=["penalty", "p"]))
+
 figure, (left, right) = figures.panels(1, 2, sharex=True)
-for name, factor in FACTORS.items():
-    figures.means(left, WIDTHS, [rejects[p, name] for p in WIDTHS], name)
-    figures.means(right, WIDTHS, [3 * tops[p][name][:, 2] / factor for p in WIDTHS], name)
+figures.lines(left, approach, "p", "size", by="penalty")
+figures.lines(right, approach, "p", "T3 over its limit", by="penalty")
 figures.guide(left, 0.05)
 figures.guide(right, 1)
 left.set(xscale="log", ylabel="Size of the first test")
 right.set(ylabel="Mean of $T_3$ over its limit")
 figures.finish(figure, "Number of columns p", dodge=True)
+coincide = chapter.conclusion("They then nearly coincide with the lasso's.")
 chapter.figure(
-    "fk-nonconvex-limit", figure,
-    f"""How the statistics approach their limits on orthogonal designs. Global null, {count:,} replicates, bars of two standard errors.
-    MCP's statistics are divided by γ/(γ − 1), after which they nearly coincide with the lasso's. Dotted lines are the limits.""",
-    "Size and mean fall toward their limits as p grows from ten to a million, almost identically for the three penalties.",
-)  # fmt: skip
-
-
-def evidence(name):
-    worst = errors[name].max()
-    return [
-        claims.judged(
-            "Largest gap between the path and the closed form", worst, None, worst <= 1e-8
-        )
-    ] + [
-        claims.distance(
-            f"KS distance of T{j}, p = {p:,}",
-            tops[p][name][:, j - 1],
-            claims.exponential(FACTORS[name] / j),
-            close,
-        )
-        for p, close in ((10, None), (10**6, True))
-        for j in (1, 2, 3)
-    ]
-
-
-RULE = f"The path and the closed form agree to 1e-8. The limit is judged at p = 1,000,000. {claims.CLOSE_IN_LAW}"
-chapter.claim(
-    "FK11", "On orthogonal designs the SCAD statistic has a closed form, and the lasso's limit law as p grows.",
-    f"{RULE} The closed form has its misprint corrected.",
-    [*evidence("SCAD"), claims.Value("Largest gap from the form as printed", errors["misprint"].max())],
-)  # fmt: skip
-chapter.claim(
-    "FK12",
-    "On orthogonal designs the MCP statistics tend to the lasso's limit times γ/(γ − 1).",
-    RULE,
-    evidence("MCP"),
+    "fk-nonconvex-limit",
+    figure,
+    caption=f"""How the statistics approach their limits on orthogonal designs. Global null,
+    {count:,} replicates, bars of two standard errors. MCP's statistics are divided by γ/(γ − 1).
+    {coincide} Dotted lines are the limits.""",
+    alt="""Size and mean fall toward their limits as p grows from ten to a million, almost
+    identically for the three penalties.""",
+    data=approach,
 )
 
-# %% [markdown]
-r"""
-SCAD departs from the lasso exactly where it matters for a test. A large $T_1$ tends to come with $V_1 > 2V_2$, and
-there SCAD shrinks less, which makes the statistic larger still. That event fades as $p$ grows, and even at $p = 10$ it
-raises the size only a little. The library divides MCP's statistic by $\gamma/(\gamma-1)$ when it computes p-values.
-The paper leaves correlated designs and the weighted lasso open; [Part III](fk-open.ipynb) takes up both.
-"""
+
+# %% Judge the closed forms and the limits
+def evidence(penalty):
+    """The gap from the closed form, then the distances from the limit: judged at the largest p."""
+    name = "Largest gap between the path and the closed form"
+    gap = largest_gap[penalty]
+    values = [claims.judged(name, gap, stderr=None, holds=gap <= 1e-8)]
+    for p, close in ((10, None), (10**6, True)):
+        rows = tops[(tops["penalty"] == penalty) & (tops["p"] == p)]
+        for j in (1, 2, 3):
+            name = f"KS distance of T{j}, p = {p:,}"
+            limit = claims.exponential(FACTORS[penalty] / j)
+            values.append(claims.distance(name, rows[f"T{j}"], limit, close=close))
+    return values
+
+
+RULE = f"""The path and the closed form agree to 1e-8. The limit is judged at p = 1,000,000.
+{claims.CLOSE_IN_LAW}"""
+as_printed = claims.Value("Largest gap from the form as printed", largest_gap["SCAD as printed"])
+chapter.claim(
+    "FK11",
+    statement="""On orthogonal designs the SCAD statistic has a closed form, and the lasso's limit
+    law as p grows.""",
+    rule=f"{RULE} The closed form has its misprint corrected.",
+    values=[*evidence("SCAD"), as_printed],
+)
+chapter.claim(
+    "FK12",
+    statement="On orthogonal designs the MCP statistics tend to the lasso's limit times γ/(γ − 1).",
+    rule=RULE,
+    values=evidence("MCP"),
+)
+
+# %% Where SCAD departs from the lasso
+chapter.say(
+    "SCAD departs from the lasso exactly where it matters for a test. A large $T_1$ tends to come",
+    "with $V_1 > 2V_2$, and there SCAD shrinks less, which makes the statistic larger still.",
+    "That event fades as $p$ grows.",
+    chapter.conclusion("Even at $p = 10$ it raises the size only a little."),
+    r"The library divides MCP's statistic by $\gamma/(\gamma-1)$ when it computes p-values.",
+    "The paper leaves correlated designs and the weighted lasso open;",
+    "[Part III](fk-open.py) takes up both.",
+)
+
+# %% The answer
+size_at_ten = sizes.query("p == 10").set_index("penalty")["size"]
+chapter.answer(
+    "No. On orthogonal designs, SCAD has the same limit and MCP has that limit times a constant,",
+    "as Fan and Ke (2014) derive.",
+    "One coefficient in their closed form for SCAD is misprinted in our copy.",
+    chapter.conclusion("The limits are approached slowly, but from nearby."),
+    f"At $p = 10$, SCAD's first test rejects a true null {size_at_ten['SCAD']:.1%} of the time at",
+    f"the nominal 5%, and the lasso's {size_at_ten['Lasso']:.1%}.",
+)
+chapter.references()

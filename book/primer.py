@@ -1,14 +1,18 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 r"""
 # A primer on one data set
 
-The lasso chooses variables and estimates their effects in one step. How sure can we be of what it
-chose? The two papers in this book discuss two different answers: a test that walks along the
-lasso's path, and a bootstrap. This chapter runs both on the diabetes data of
-{cite:t}`efron2004`: {{len(y)}} patients, {{X.shape[1]}} baseline measurements, and disease
-progression a year later. The two answer different questions. The test says that the path keeps
-finding signal for {{test.forward_stop()}} steps; the bootstrap can attribute an effect, with
-familywise error held at 5%, to {{(debiased.pvalues_adjusted <= 0.05).sum()}} named variables.
+The lasso chooses variables and estimates their effects in one step. **How sure can we be of what it
+chose?** The two papers in this book discuss two different answers: a test that walks along the
+lasso's path, and a bootstrap. This chapter runs both on the diabetes data of Efron et al. (2004).
 
 ## The lasso and its path
 
@@ -37,10 +41,12 @@ from scipy import stats
 
 from lassobook.publishing import figures
 from lassobook.publishing.chapter import Chapter
+from lassobook.simulation import tables
 
 chapter = Chapter("primer", globals())
+chapter.require("resamples", resamples >= 19, "at least 19, for a p-value to reach 0.05")
 
-# %% tags=["show"]
+# %% The data and their path
 from sklearn.datasets import load_diabetes
 
 import lassobook as lb
@@ -49,15 +55,21 @@ X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
 path = lb.solution_path(X, y)
 
 # %% Draw the path
+column_sd = X.std(ddof=0)
+knots = pd.DataFrame(path.coefs, pd.Index(path.alphas, name="alpha"), X.columns) * column_sd
+knots = knots.rename_axis(columns="feature").stack().reset_index(name="coef per s.d.")
+
 figure, ax = figures.panels(height=3)
 path.plot(ax)
 chapter.figure(
-    "primer-path", figure,
-    """The lasso path on the diabetes data. The penalty falls from left to right, and the legend lists
-    the variables in order of entry. The serum measurement s3 enters, returns to zero, and enters again.""",
-    "Ten coefficient curves that leave zero one after another as the penalty falls.",
-    data=pd.DataFrame(path.coefs * X.std(ddof=0).to_numpy(), columns=X.columns).assign(alpha=path.alphas),
-)  # fmt: skip
+    "primer-path",
+    figure,
+    caption="""The lasso path on the diabetes data. The penalty falls from left to right, and the
+    legend lists the variables in order of entry. The serum measurement s3 enters, returns to zero,
+    and enters again.""",
+    alt="Ten coefficient curves that leave zero one after another as the penalty falls.",
+    data=knots,
+)
 
 # %% [markdown]
 r"""
@@ -65,92 +77,148 @@ r"""
 
 It is tempting to test an entering variable by the drop in the residual sum of squares, against
 $\chi^2_1$. But the variable was the best of many, so that test rejects far too often.
-{cite:t}`lockhart2014` measure instead how much the newcomer adds to the covariance between $y$ and
+Lockhart et al. (2014) measure instead how much the newcomer adds to the covariance between $y$ and
 the *shrunken* fit by the time of the next knot:
 
 $$
-T_k = \frac{\langle y, X\hat\beta(\alpha_{k+1})\rangle - \langle y, X_A\tilde\beta_A(\alpha_{k+1})\rangle}{\sigma^2},
+T_k = \frac{\langle y, X\hat\beta(\alpha_{k+1})\rangle -
+\langle y, X_A\tilde\beta_A(\alpha_{k+1})\rangle}{\sigma^2},
 $$
 
-where $A$ is the active set before knot $k$, and $\tilde\beta_A$ is the lasso on those columns alone.
-Shrinkage offsets the selection: if $A$ already holds all the signals, $T_k$ is asymptotically at
-most a standard exponential. With $\sigma$ estimated, an $F$ law with 2 numerator degrees of freedom takes
-its place. Those laws fail when rare values of a column meet heavy-tailed errors, so when the library estimates
-$\sigma$ it [permutes the residuals](#real-path-tests) instead. No p-value is then below 0.001.
+where $A$ is the active set before knot $k$, and $\tilde\beta_A$ is the lasso on those columns
+alone. Shrinkage offsets the selection: if $A$ already holds all the signals, $T_k$ is
+asymptotically at most a standard exponential. With $\sigma$ estimated, an $F$ law with 2 numerator
+degrees of freedom takes its place. Those laws fail when rare values of a column meet heavy-tailed
+errors, so when the library estimates $\sigma$ it
+[permutes the residuals](real-designs.py#real-path-tests) instead. No p-value is then below 0.001.
 """
 
-# %% tags=["show"]
+# %% Test each step
 test = lb.covariance_test(X, y)
 test
 
+# %% What the steps show
+step_6, step_7 = test.pvalues[5:7]
+q_statistics = ", ".join(f"{q:.1f}" for q in test.q_statistics())
+steps_kept = test.forward_stop()
+chapter.say(
+    "Each p-value tests a *step*: are all the signals in the model already? It is not a verdict on",
+    f"the variable named in its row. Step 6 has p = {step_6:.2f} and step 7 has p = {step_7:.2f}.",
+    chapter.conclusion("The second is the smaller, although its null hypothesis is the weaker."),
+    "A large p-value at one step is poor evidence that the signals have run out;",
+    "[Part I](fk-power.py) shows why. The column `spacing_pvalue` is a relative of the test that",
+    "needs no large-$p$ limit.",
+)
+chapter.say(
+    "So where should one stop? Fan and Ke (2014) propose the $k$ at which a weighted mean $Q_k$ of",
+    r"the next six statistics is nearest to 1. Here $Q_0, \dots, Q_4$ are",
+    f"{q_statistics}.",
+    chapter.conclusion(
+        "The nearest to 1 is the last in the range, and they are still falling, so that minimum is",
+        "no real choice; `test.choose_k0()` warns of it.",
+    ),
+    f"Our count of {steps_kept} steps comes from ForwardStop (G'Sell et al., 2016), at a false",
+    "discovery rate of 10%.",
+)
+
 # %% [markdown]
-r"""
-Each p-value tests a *step*: are all the signals in the model already? It is not a verdict on the
-variable named in its row. Step 6 has p = {{test.pvalues[5]:.2f}} and step 7 has
-p = {{test.pvalues[6]:.2f}}, although the second null hypothesis is the weaker. A large p-value at one step is poor
-evidence that the signals have run out; [Part I](fk-power.ipynb) shows why. The column `spacing_pvalue` is a relative of the test that needs no large-$p$ limit.
-
-So where should one stop? {cite:t}`fan2014` propose the $k$ at which a weighted mean $Q_k$ of the
-next six statistics is nearest to 1. Here $Q_0, \dots, Q_4$ are
-{{", ".join(f"{q:.1f}" for q in test.q_statistics())}}. The nearest to 1 is the last in the range, and they are still falling, so that minimum is no real choice; `test.choose_k0()` warns of it. The count in the first paragraph comes from
-ForwardStop {cite:p}`gsell2016`, at a false discovery rate of 10%.
-
+"""
 ## Three estimators and the bootstrap
 
-To ask about one *coefficient* we need an estimate and its sampling law. {cite:t}`liu2017` compare three
-estimators:
+To ask about one *coefficient* we need an estimate and its sampling law. Liu and Yu (2017) compare
+three estimators:
 
 - the **lasso** itself, which is stable and biased toward zero;
-- **LassoOLS**, least squares on the columns that the lasso selects {cite:p}`liu2013`;
-- the **de-biased lasso** {cite:p}`zhang2014,geer2014`, which adds to each lasso coefficient a
-  correction computed from the residuals, and is approximately normal about the truth.
+- **LassoOLS**, least squares on the columns that the lasso selects (Liu and Yu, 2013);
+- the **de-biased lasso** (van de Geer et al., 2014; Zhang and Zhang, 2014), which adds to each
+  lasso coefficient a correction computed from the residuals, and is approximately normal about the
+  truth.
 
-The bootstrap makes new responses from the fitted values and perturbed residuals, refits, and reads the
-sampling law from the refits.
+The bootstrap makes new responses from the fitted values and perturbed residuals, refits, and reads
+the sampling law from the refits.
 
-The published de-biased lasso [can fail badly on real designs](real-designs.ipynb), so the library's `DebiasedLasso()` corrects more thoroughly. With as many
-rows as we have here it removes all the bias, and is least squares with robust standard errors. It uses the bootstrap only to adjust for testing ten coefficients at once.
+The published de-biased lasso [can fail badly on real designs](real-designs.py), so the library's
+`DebiasedLasso()` corrects more thoroughly. With as many rows as we have here it removes all the
+bias, and is least squares with robust standard errors. It uses the bootstrap only to adjust for
+testing ten coefficients at once.
 """
 
-# %% tags=["show"]
+# %% Bootstrap the de-biased lasso
 debiased = lb.bootstrap(lb.DebiasedLasso(), X, y, n_resamples=resamples, random_state=seed)
 debiased
 
-# %% Bootstrap the other two, and draw all three
-full, reduced = (
-    np.linalg.lstsq(columns.assign(one=1), y)[1][0]
-    for columns in (X, X.drop(columns=["s1", "s2", "s3", "s4"]))
-)
-f_test = stats.f.sf((reduced - full) / 4 / (full / test.df), 4, test.df)
-results = {
-    "Lasso": lb.bootstrap(lb.Lasso(), X, y, "residual", resamples, random_state=seed),
-    "LassoOLS": lb.bootstrap(lb.LassoOLS(), X, y, "residual", resamples, random_state=seed),
-    "Default": debiased,
-}
-figure, axes = figures.panels(1, 3, height=2.7, sharex=True)
+# %% Bootstrap the other two
+lasso = lb.bootstrap(lb.Lasso(), X, y, "residual", resamples, random_state=seed)
+lasso_ols = lb.bootstrap(lb.LassoOLS(), X, y, "residual", resamples, random_state=seed)
+
+# %% Draw all three
+results = {"Lasso": lasso, "LassoOLS": lasso_ols, "Default": debiased}
+per_sd = {}
+for method, result in results.items():
+    intervals = result.to_frame()[["coef", "lower", "upper"]].mul(column_sd, axis=0)
+    per_sd[method] = intervals.reset_index(names="feature")
+
+figure, axes = figures.panels(1, len(results), height=2.7, sharex=True)
 for ax, (method, result) in zip(axes, results.items(), strict=True):
-    result.plot(ax, color=figures.METHODS[method][0])
+    colour, _ = figures.METHODS[method]
+    result.plot(ax, color=colour)
     ax.set(title="De-biased (default)" if method == "Default" else method, xlabel="")
 figures.finish(figure, "Change in progression for one s.d. of the variable, with 95% interval")
-per_sd = {
-    method: result.to_frame()[["coef", "lower", "upper"]].mul(X.std(ddof=0), axis=0)
-    for method, result in results.items()
-}
 chapter.figure(
-    "primer-bootstrap", figure,
-    f"""Three methods on the diabetes data. Each panel shows estimates and 95% intervals, ranked by the size of the
-    estimate over the length of its 99% interval. The first two come from {resamples} resamples, and are for ranking. The third is the library's
-    default de-biased lasso, here least squares, and only its intervals are meant to cover the true coefficients.""",
-    "Three panels of point estimates with intervals; bmi, s5 and bp lead in each.",
-    data=pd.concat(per_sd, names=["method", "feature"]).reset_index(),
-)  # fmt: skip
+    "primer-bootstrap",
+    figure,
+    caption=f"""Three methods on the diabetes data. Each panel shows estimates and 95% intervals,
+    ranked by the size of the estimate over the length of its 99% interval. The first two come from
+    {resamples} resamples, and are for ranking. The third is the library's default de-biased lasso,
+    here least squares, and only its intervals are meant to cover the true coefficients.""",
+    alt="Three panels of point estimates with intervals; bmi, s5 and bp lead in each.",
+    data=tables.joined(per_sd, ["method"]),
+)
 
-# %% [markdown]
-r"""
-The three agree on the leaders and differ on the serum measurements s1 to s4, which are collinear (s1 and s2 correlate at {{X["s1"].corr(X["s2"]):.2f}}). The de-biased intervals there are long,
-which is the honest report: the data cannot say which of them matters. A group test asks whether
-*any* of the four does, and that they can say: `debiased.group_test(["s1", "s2", "s3", "s4"])` gives
-p = {{debiased.group_test(["s1", "s2", "s3", "s4"]):.5f}}. The classical $F$ test, which assumes errors of one variance, gives {{f_test:.5f}}.
-The other two methods give tighter answers by
-betting that the variables they left out have no effect. [Part II](ly-designs.ipynb) measures when that bet pays.
-"""
+
+# %% Test four variables together tags=["hide-input"]
+def rss(columns):
+    """The residual sum of squares of least squares on these columns and an intercept."""
+    with_intercept = columns.assign(intercept=1)
+    coef, *_ = np.linalg.lstsq(with_intercept, y)
+    return np.sum((y - with_intercept @ coef) ** 2)
+
+
+serum = ["s1", "s2", "s3", "s4"]
+group_pvalue = debiased.group_test(serum)
+
+rss_drop = rss(X.drop(columns=serum)) - rss(X)
+f_statistic = (rss_drop / len(serum)) / (rss(X) / test.df)
+f_pvalue = stats.f.sf(f_statistic, len(serum), test.df)
+
+# %% What the intervals show
+correlation = X["s1"].corr(X["s2"])
+chapter.say(
+    chapter.conclusion(
+        "The three agree on the leaders and differ on the serum measurements s1 to s4."
+    ),
+    f"Those are collinear (s1 and s2 correlate at {correlation:.2f}).",
+    chapter.conclusion(
+        "The de-biased intervals there are long, which is the honest report: the data cannot say",
+        "which of them matters. A group test asks whether *any* of the four does, and that they",
+        "can say.",
+    ),
+    f'The call `debiased.group_test(["s1", "s2", "s3", "s4"])` gives p = {group_pvalue:.5f}.',
+    f"The classical $F$ test, which assumes errors of one variance, gives {f_pvalue:.5f}.",
+    chapter.conclusion(
+        "The other two methods give tighter answers by betting that the variables they left out",
+        "have no effect.",
+    ),
+    "[Part II](ly-designs.py) measures when that bet pays.",
+)
+
+# %% The answer
+patients, measurements = X.shape
+findings = np.sum(debiased.pvalues_adjusted <= 0.05)
+chapter.answer(
+    f"The data have {patients} patients, {measurements} baseline measurements, and disease",
+    "progression a year later. The two methods answer different questions. The test says that the",
+    f"path keeps finding signal for {steps_kept} steps; the bootstrap can attribute an effect,",
+    f"with familywise error held at 5%, to {findings} named variables.",
+)
+chapter.references()

@@ -1,25 +1,37 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 r"""
 # Mean squared error
 
-**What does de-biasing cost when the aim is to estimate the coefficients?** Nearly all of the accuracy. At SNR 0.5 and 2, the lasso's total mean squared error (MSE) is
-{{span("MSE", "Lasso below De-biased")}} below the de-biased lasso's, and {{span("MSE", "Lasso below LassoOLS")}} below that of LassoOLS.
-This is the central finding of {cite:t}`liu2017`, and it holds on both of our designs. Their statements about *bias* carry over less well.
+**What does de-biasing cost when the aim is to estimate the coefficients?**
 
 ## Bias, variance and their sum
 
-For each coefficient we take the mean $\bar\beta_j$ and the variance of its estimates over $R = {{count}}$ responses. Then
+For each coefficient we take the mean $\bar\beta_j$ and the variance of its estimates over $R$
+responses, one for each replicate. Then the mean squared error is
 
 $$
 \mathrm{MSE}_j = (\bar\beta_j - \beta_j^*)^2 + \mathrm{variance}_j .
 $$
 
-The first term is not quite the squared bias. Its expectation also holds $1/R$ of the variance, which matters for an estimator whose variance
-is a hundred times its squared bias. We call it the *raw* squared bias, and judge the paper's claims by it, since the paper mentions no correction. The
+The first term is not quite the squared bias. Its expectation also holds $1/R$ of the variance,
+which matters for an estimator whose variance is a hundred times its squared bias. We call it the
+*raw* squared bias, and judge the paper's claims by it, since the paper mentions no correction. The
 *corrected* squared bias subtracts that share.
 
-From {eq}`debiasing` one can guess the outcome. The de-biased lasso pays a variance of at least $\sigma^2/n$ for each of the $p$ columns. The lasso
-pays only for those that it selects.
+From the [de-biasing identity](ly-designs.py#equation-debiasing) one can guess the outcome. The
+de-biased lasso pays a variance of at least $\sigma^2/n$ for each of the $p$ columns. The lasso pays
+only for those that it selects.
+
+Three chapters share the experiment below. Its replicate can be edited, and an edit reruns the
+study.
 """
 
 # %% Parameters tags=["parameters"]
@@ -30,255 +42,417 @@ resamples = 500
 recordings = None
 
 # %% Set-up
-import inspect
+from itertools import product
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from IPython.display import Code
+import xarray as xr
 
+from lassobook import DebiasedLasso, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import liu_yu
-from lassobook.simulation.metrics import corrected_squared_bias, jackknife, leave_out
+from lassobook.simulation import liu_yu, tables
+from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-mse", globals())
+chapter.require("replicates", replicates >= 3, "at least 3, for the standard error of a variance")
+chapter.require("resamples", resamples >= 2, "at least 2")
+chapter.require(
+    "recordings", recordings is None or Path(str(recordings)).is_file(), "None or a .npz file"
+)
 
-# %% The experiment, which three chapters share; its code is liu_yu.replicate
+
+# %% The experiment
+def replicate(rng, scenario, snr, errors, resamples):
+    """Draw a response; then tune, fit and bootstrap each method on it."""
+    X = scenario.design
+    y = scenario.response(rng, snr, errors)
+    methods = {
+        "Lasso": (Lasso(), "residual"),
+        "LassoOLS": (LassoOLS(), "residual"),
+        "De-biased": (DebiasedLasso(method="nodewise"), "wild"),
+    }
+    rows = []
+    for method, (estimator, resampling) in methods.items():
+        result = bootstrap(
+            estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
+        )
+        rows.append({"method": method, **assess(result, scenario.beta)})
+    return rows
+
+
 scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
-count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(scenarios, count, B, seed)
+count = chapter.size(replicates, quick=3)
+B = chapter.size(resamples, quick=20)
+study = liu_yu.study(scenarios, count, B, seed, replicate)
 
-# %% One replicate of it tags=["hide-output"]
-Code(inspect.getsource(liu_yu.replicate), language="python")
 
 # %% Split the error into its parts
-PARTS = ["bias²", "variance", "MSE", "corrected bias²"]
-SHOWN = [
-    (name, snr, "skewed") for name in scenarios for snr in (0.5, 2)
-]  # the paper's four settings
-LASSO, OLS, DEBIASED = range(3)
+def decompose(deviations):
+    """Each coefficient's squared bias, variance and MSE, from its estimates minus the truth."""
+    squared_bias = deviations.mean("replicate", skipna=False) ** 2
+    variance = deviations.var("replicate", skipna=False)
+    parts = {
+        "bias²": squared_bias,
+        "variance": variance,
+        "MSE": squared_bias + variance,
+        "corrected bias²": squared_bias - variance / (deviations.sizes["replicate"] - 1),
+    }
+    return xr.Dataset(parts).to_dataarray("part")
 
 
-def decompose(errors):
-    """(parts, methods, p), from (replicates, methods, p) errors of estimation."""
-    bias, mse = errors.mean(axis=0) ** 2, (errors**2).mean(axis=0)
-    return np.array([bias, mse - bias, mse, corrected_squared_bias(errors)])
+def add_up(deviations):
+    """Each part, summed over all the coefficients, over the non-zeros and over the zeros."""
+    parts = decompose(deviations)
+    sums = {
+        "all": parts.sum("feature"),
+        "non-zeros": parts.sel(feature=parts["beta"] != 0).sum("feature"),
+        "zeros": parts.sel(feature=parts["beta"] == 0).sum("feature"),
+    }
+    return xr.Dataset(sums).to_dataarray("coefficients")
 
 
-def totals(setting):
-    """Jackknife stacks of each part, as (stack, methods, [all, non-zero, zero])."""
-    beta = scenarios[setting[0]].beta
-    groups = np.column_stack([np.ones(len(beta)), beta != 0, beta == 0])
-    stack = leave_out(lambda errors: decompose(errors) @ groups, study[setting]["coef"] - beta)
-    return dict(zip(PARTS, stack.swapaxes(0, 1), strict=True))
+deviations = {design: run["coef"] - run["beta"] for design, run in study.items()}
 
-
-risk = {setting: totals(setting) for setting in study}
-
-
-def below(setting, part, comparison):
-    """How far one method's total is below another's, in percent."""
-    low, high = (
-        risk[setting][part][:, liu_yu.METHODS.index(m), 0] for m in comparison.split(" below ")
-    )
-    return jackknife(100 * (1 - low / high))
-
-
-def span(part, comparison):
-    shares = [below(setting, part, comparison)[0] for setting in SHOWN]
-    return f"{min(shares):.0f}% to {max(shares):.0f}%".replace("-", "−")
-
+# The totals, with what the jackknife needs for their standard errors.
+stacks = {design: tables.leave_replicates_out(add_up, deviations[design]) for design in study}
+risk = xr.Dataset(stacks).to_dataarray("design")
 
 # %% Draw each coefficient
-def compare(id, design, method, original):
-    beta = scenarios[design].beta
+PAPER_SNRS = [0.5, 2]
+PAPER_PARTS = ["bias²", "variance", "MSE"]
+CUT = 1e-8
+
+
+def against_lasso_ols(design, method):
+    """Each coefficient's parts under two methods, over the largest squared coefficient."""
+    skewed = deviations[design].sel(snr=PAPER_SNRS, errors="skewed")
+    scaled = decompose(skewed).sel(part=PAPER_PARTS) / (skewed["beta"] ** 2).max()
+    both = scaled.to_dataset("method")[["LassoOLS", method]]
+    table = both.to_dataframe(["snr", "part", "feature"])
+    return table[["beta", "LassoOLS", method]].reset_index()
+
+
+def compare(id, design, method, name, original):
+    """Publish a method's errors against those of LassoOLS. `name` is the method in a sentence."""
+    table = against_lasso_ols(design, method)
+    drawn = table.copy()
+    drawn[["LassoOLS", method]] = table[["LassoOLS", method]].clip(lower=CUT)
+
     figure, axes = figures.panels(2, 3, height=2.3, sharex=True, sharey=True)
-    for row, snr in zip(axes, (0.5, 2), strict=True):
-        parts = np.maximum(
-            decompose(study[design, snr, "skewed"]["coef"] - beta) / np.max(beta**2), 1e-8
-        )
-        for ax, part, values in zip(row, PARTS, parts, strict=False):
-            for label, chosen, colour in (
-                ("Zero coefficients", beta == 0, figures.SKY),
-                ("Non-zero coefficients", beta != 0, figures.BLACK),
-            ):
-                figures.scatter(
-                    ax, values[OLS, chosen], values[method, chosen], label, color=colour
-                )
-            ax.plot([1e-8, 1], [1e-8, 1], color="0.4", linewidth=0.8)
-            ax.set(
-                xscale="log",
-                yscale="log",
-                title=f"SNR {snr}: {part}",
-                xticks=[1e-8, 1e-4, 1],
-                yticks=[1e-8, 1e-4, 1],
-            )
-    name = ["lasso", "", "de-biased lasso"][method]
+    panels = drawn.groupby(["snr", "part"], sort=False)
+    for ax, ((snr, part), rows) in zip(axes.flat, panels, strict=True):
+        for label, chosen, colour in (
+            ("Zero coefficients", rows["beta"] == 0, figures.SKY),
+            ("Non-zero coefficients", rows["beta"] != 0, figures.BLACK),
+        ):
+            figures.points(ax, rows[chosen], "LassoOLS", method, label=label, color=colour)
+        ax.plot([CUT, 1], [CUT, 1], color="0.4", linewidth=0.8)
+        ax.set(xscale="log", yscale="log", title=f"SNR {snr:g}: {part}")
+        ax.set(xticks=[CUT, 1e-4, 1], yticks=[CUT, 1e-4, 1])
     figures.finish(figure, "LassoOLS", name.capitalize())
     chapter.figure(
-        id, figure,
-        f"""The {name} against LassoOLS on the {design} stand-in, a point for each coefficient. Raw squared bias, variance and MSE over {count} replicates
-        with skewed errors are divided by the largest squared coefficient, and cut at $10^{{-8}}$. Points below the line favour the {name}.
-        Monte Carlo errors of the totals are in [](#ly-totals).""",
-        f"Six log-log scatter plots of squared bias, variance and MSE, the {name} against LassoOLS.",
-        f"Liu and Yu, Fig. {original}",
-    )  # fmt: skip
+        id,
+        figure,
+        caption=f"""The {name} against LassoOLS on the {design} stand-in, a point for each
+        coefficient. Raw squared bias, variance and MSE over {count} replicates with skewed errors
+        are divided by the largest squared coefficient, and cut at $10^{{-8}}$. Points below the
+        line favour the {name}. Monte Carlo errors of the totals are in Figure ly-totals.""",
+        alt=f"""Six log-log scatter plots of squared bias, variance and MSE, the {name} against
+        LassoOLS.""",
+        original=original,
+        data=table,
+    )
 
 
-compare("ly-fig1", "fMRI", DEBIASED, "1")
-compare("ly-fig2", "Housing", DEBIASED, "2")
+compare("ly-fig1", "fMRI", "De-biased", name="de-biased lasso", original="Liu and Yu, Fig. 1")
+compare("ly-fig2", "Housing", "De-biased", name="de-biased lasso", original="Liu and Yu, Fig. 2")
 
-# %% [markdown]
-r"""
-The zero coefficients tell the story. LassoOLS seldom selects them, so their error is tiny. The de-biased lasso gives each about as
-much variance as a non-zero one, and they are the great majority. Against the plain lasso the picture is finer: refitting removes shrinkage, and
-adds variance to everything selected, rightly or not.
-"""
+# %% What the points show
+chapter.say(
+    chapter.conclusion(
+        "The zero coefficients tell the story. LassoOLS seldom selects them, so their error is",
+        "tiny. The de-biased lasso gives each about as much variance as a non-zero one, and they",
+        "are the great majority. Against the plain lasso the picture is finer: refitting removes",
+        "shrinkage, and adds variance to everything selected, rightly or not.",
+    )
+)
 
-# %% Draw the lasso against LassoOLS, and the totals
-compare("ly-figs3", "fMRI", LASSO, "S3")
-compare("ly-figs4", "Housing", LASSO, "S4")
+# %% Draw the lasso against LassoOLS
+compare("ly-figs3", "fMRI", "Lasso", name="lasso", original="Liu and Yu, Fig. S3")
+compare("ly-figs4", "Housing", "Lasso", name="lasso", original="Liu and Yu, Fig. S4")
+
+# %% Draw the totals
+TITLES = {
+    "bias²": "raw bias²",
+    "corrected bias²": "corrected bias²",
+    "variance": "variance",
+    "MSE": "MSE",
+}
+totals = tables.summarise_stack(risk.sel(coefficients="all", part=list(TITLES)), "total")
 
 figure, axes = figures.panels(2, 4, height=2.1, sharex=True, sharey="row")
-for row, design in zip(axes, scenarios, strict=True):
-    for ax, part in zip(row, [PARTS[0], PARTS[3], *PARTS[1:3]], strict=True):
-        for m, method in enumerate(liu_yu.METHODS):
-            for errors, line in zip(liu_yu.ERRORS, ("-", ":"), strict=True):
-                points = np.transpose(
-                    [jackknife(risk[design, snr, errors][part][:, m, 0]) for snr in liu_yu.SNRS]
-                )
-                colour, marker = figures.METHODS[method]
-                label = method if errors == "skewed" else f"_{method}, Gaussian errors"
-                figures.curve(
-                    ax, liu_yu.SNRS, *points, label, linestyle=line, color=colour, marker=marker
-                )
-        ax.set(xscale="log", yscale="log", title=f"{design}:\n{'raw ' * (part == 'bias²')}{part}")
-        figures.ticks(ax, liu_yu.SNRS)
+panels = totals.groupby(["design", "part"], sort=False)
+for ax, ((design, part), rows) in zip(axes.flat, panels, strict=True):
+    for k, (method, curves) in enumerate(rows.groupby("method", sort=False)):
+        spare = k % len(figures.PALETTE)  # for a method that has no colour of its own
+        colour, marker = figures.METHODS.get(
+            method, (figures.PALETTE[spare], figures.MARKERS[spare])
+        )
+        style = {"color": colour, "marker": marker}
+        skewed = curves.query("errors == 'skewed'")
+        gaussian = curves.query("errors == 'Gaussian'")
+        figures.lines(ax, skewed, "snr", "total", label=method, **style)
+        figures.lines(ax, gaussian, "snr", "total", linestyle=":", **style)
+    ax.set(xscale="log", yscale="log", title=f"{design}:\n{TITLES[part]}")
+    figures.ticks(ax, liu_yu.SNRS)
 figures.finish(figure, "Signal-to-noise ratio", "Sum over all coefficients")
+small_bars = chapter.conclusion("They are mostly smaller than the markers.")
 chapter.figure(
-    "ly-totals", figure,
-    f"""Total squared bias, variance and MSE over the whole grid. Solid lines have skewed, heteroscedastic errors and dotted lines Gaussian ones.
-    There are {count} replicates; bars of two standard errors are mostly smaller than the markers.""",
-    "Eight panels. The de-biased lasso has by far the largest variance and MSE at every signal-to-noise ratio.",
-)  # fmt: skip
+    "ly-totals",
+    figure,
+    caption=f"""Total squared bias, variance and MSE over the whole grid. Solid lines have skewed,
+    heteroscedastic errors and dotted lines Gaussian ones. There are {count} replicates, and bars
+    are two standard errors. {small_bars}""",
+    alt="""Eight panels. The de-biased lasso has by far the largest variance and MSE at every
+    signal-to-noise ratio.""",
+    data=totals,
+)
 
 # %% [markdown]
-r"""
+"""
 ## Against the paper's numbers
 
-The paper summarises its totals as ranges of percentages. We take ours over the four settings that it shows: two designs at SNR 0.5 and 2. Each claim is
-checked for its direction in every setting, and for the two ends of its range. On other designs than the authors', the ends have no reason to agree within Monte
-Carlo error, so *partly* is the verdict to expect of a finding that carries over.
+The paper summarises its totals as ranges of percentages. We take ours over the four settings that
+it shows: two designs at SNR 0.5 and 2. Each claim is checked for its direction in every setting,
+and for the two ends of its range. On other designs than the authors', the ends have no reason to
+agree within Monte Carlo error, so *partly* is the verdict to expect of a finding that carries over.
 """
 
-# %% Tabulate the ranges, and judge
+# %% Tabulate the ranges
+PAPER_SETTINGS = list(product(study, PAPER_SNRS))
 printed = claims.published("liu_yu")["percent_below"]
+
+
+def total(part, method, design, snr, coefficients="all"):
+    """The jackknife stack of one total, with skewed errors."""
+    stack = risk.sel(part=part, design=design, snr=snr, errors="skewed", coefficients=coefficients)
+    return stack.sel({"method": method})  # as a keyword, "method" is an option of sel
+
+
+def percent_below(part, comparison, design, snr):
+    """How far one method's total is below another's. A comparison is "Lasso below LassoOLS"."""
+    first, second = comparison.split(" below ")
+    ratio = total(part, first, design, snr) / total(part, second, design, snr)
+    return claims.estimated(f"{comparison}, %, {design}, SNR {snr}", 100 * (1 - ratio))
+
+
 rows = []
-for part in PARTS:
+for part in [*PAPER_PARTS, "corrected bias²"]:
     for comparison, (low, high) in printed[part.removeprefix("corrected ")].items():
         row = {
             "Quantity": f"{part}: {comparison}",
-            "Printed": "" if "corrected" in part else f"{low}–{high}",
+            "Printed": f"{low}–{high}" if part in printed else "",
         }
-        for setting in SHOWN:
-            heading = f"{setting[0]}, SNR {setting[1]}"
-            row[heading], row[f"{heading} s.e."] = below(setting, part, comparison)
+        for design, snr in PAPER_SETTINGS:
+            percent = percent_below(part, comparison, design, snr)
+            row[f"{design}, SNR {snr}"] = percent.estimate
+            row[f"{design}, SNR {snr} s.e."] = percent.stderr
         rows.append(row)
+
 chapter.table(
-    "ly-ranges", pd.DataFrame(rows),
-    "By what percentage one method's total is below another's. A negative entry means that it is above. Errors are skewed; standard errors are in brackets.",
+    "ly-ranges",
+    pd.DataFrame(rows),
+    caption="""By what percentage one method's total is below another's. A negative entry means that
+    it is above. Errors are skewed; standard errors are in brackets.""",
     digits=2,
-)  # fmt: skip
+)
 
 
-def ends(part, comparison, printed_range, reading=""):
-    ours = sorted(below(setting, part, comparison) for setting in SHOWN)
+# %% Judge the variance and the MSE
+def judge_ends(part, comparison, printed_range, prefix=""):
+    """Do our smallest and largest percentages agree with the ends of a printed range?"""
+    ours = [percent_below(part, comparison, design, snr) for design, snr in PAPER_SETTINGS]
+    ours.sort(key=lambda percent: percent.estimate)
+    ends = {"low": ours[0], "high": ours[-1]}
     return [
         claims.agrees(
-            f"{reading}{comparison}, %, {end} end",
-            theirs,
-            *mine,
+            f"{prefix}{comparison}, %, {end} end",
+            printed_end,
+            percent.estimate,
+            percent.stderr,
             among=4,
-            their_stderr=mine[1],
+            their_stderr=percent.stderr,
             rounding=0.5,
         )
-        for end, theirs, mine in zip(
-            ("low", "high"), printed_range, (ours[0], ours[-1]), strict=True
-        )
+        for (end, percent), printed_end in zip(ends.items(), printed_range, strict=True)
     ]
 
 
-def ranges(part):
+def judge_ranges(part):
+    """For each printed range: its direction in every setting, then its ends."""
     values = []
     for comparison, printed_range in printed[part].items():
-        values += [
-            claims.signed(f"{comparison}, %, {s[0]}, SNR {s[1]}", *below(s, part, comparison))
-            for s in SHOWN
-        ]
-        values += ends(part, comparison, printed_range)
+        for design, snr in PAPER_SETTINGS:
+            values.append(percent_below(part, comparison, design, snr).positive())
+        values += judge_ends(part, comparison, printed_range)
     return values
 
 
-def bias_gap(design, snr, more, less, group, *, part="bias²"):
-    stack = risk[design, snr, "skewed"][part]
-    name = f"{part}, {['', 'non-zeros', 'zeros'][group]}, SNR {snr}: {liu_yu.METHODS[more]} minus {liu_yu.METHODS[less]}"
-    gap = stack[:, more, group] - stack[:, less, group]
-    return claims.signed(name, *jackknife(gap)) if part == "bias²" else claims.estimated(name, gap)
-
-
-DATA, RULE = liu_yu.provenance(recordings), f"{claims.ORDERING} {claims.AGREEMENT}"
+provenance = liu_yu.provenance(recordings)
+range_rule = f"{claims.ORDERING} {claims.AGREEMENT}"
 chapter.claim(
     "LY5",
-    "The lasso's total variance is 35–72% below LassoOLS's and 81–99% below the de-biased lasso's.",
-    RULE,
-    ranges("variance"),
-    DATA,
+    statement="""The lasso's total variance is 35–72% below LassoOLS's and 81–99% below the
+    de-biased lasso's.""",
+    rule=range_rule,
+    values=judge_ranges("variance"),
+    data=provenance,
 )
 chapter.claim(
     "LY6",
-    "The lasso's total MSE is 11–30% below LassoOLS's and 86–99% below the de-biased lasso's.",
-    RULE,
-    ranges("MSE"),
-    DATA,
+    statement="""The lasso's total MSE is 11–30% below LassoOLS's and 86–99% below the de-biased
+    lasso's.""",
+    rule=range_rule,
+    values=judge_ranges("MSE"),
+    data=provenance,
 )
 
 # %% [markdown]
-r"""
-## The claims about bias
-
-As printed, the paper's two ranges for squared bias put the lasso's at {{(1 - 0.16) / (1 - 0.84):.1f}} times the de-biased lasso's or more. Yet
-the same paragraph says that on the housing data the de-biased lasso is the more biased. The ranges may describe the fMRI data alone, or they may have been swapped, so we judge both readings.
 """
+## The claims about bias
+"""
+
+# %% What the printed ranges imply
+below_debiased = printed["bias²"]["LassoOLS below De-biased"]
+below_lasso = printed["bias²"]["LassoOLS below Lasso"]
+least_ratio = (100 - max(below_debiased)) / (100 - min(below_lasso))
+chapter.say(
+    f"As printed, the paper's two ranges for squared bias put the lasso's at {least_ratio:.1f}",
+    "times the de-biased lasso's or more. Yet the same paragraph says that on the housing data the",
+    "de-biased lasso is the more biased. The ranges may describe the fMRI data alone, or they may",
+    "have been swapped, so we judge both readings.",
+)
+
 
 # %% Judge the claims about bias
-swapped = zip(printed["bias²"], reversed(printed["bias²"].values()), strict=True)
-chapter.claim(
-    "LY2", "On the fMRI design, de-biasing lowers the bias of non-zero coefficients and raises that of zeros, against LassoOLS.", claims.ORDERING,
-    [bias_gap("fMRI", snr, *order, part=part) for part in (PARTS[0], PARTS[3]) for snr in (0.5, 2) for order in ((OLS, DEBIASED, 1), (DEBIASED, OLS, 2))],
-    DATA,
-)  # fmt: skip
-chapter.claim(
-    "LY3", "LassoOLS's total squared bias is 4–16% below the de-biased lasso's and 84–98% below the lasso's.",
-    f"{RULE} The ranges are judged as printed and swapped.",
-    ranges("bias²") + [value for comparison, other in swapped for value in ends("bias²", comparison, other, "Swapped: ")],
-    DATA,
-)  # fmt: skip
-chapter.claim(
-    "LY4", "On the housing design, the de-biased lasso has more bias than the lasso and LassoOLS, even on non-zero coefficients.", claims.ORDERING,
-    [bias_gap("Housing", snr, DEBIASED, other, group) for group in (1, 2) for snr in (0.5, 2) for other in (LASSO, OLS)],
-    DATA,
-)  # fmt: skip
+def excess(part, design, snr, coefficients, *, of, over):
+    """One method's total minus another's."""
+    gap = total(part, of, design, snr, coefficients) - total(part, over, design, snr, coefficients)
+    return claims.estimated(f"{part}, {coefficients}, SNR {snr}: {of} minus {over}", gap)
 
-# %% [markdown]
-r"""
-On the fMRI design the swapped reading fits better; on the housing design neither does. There LassoOLS's squared bias is {{below(SHOWN[1], "bias²", "LassoOLS below De-biased")[0]:.0f}}% to
-{{below(SHOWN[0], "bias²", "LassoOLS below De-biased")[0]:.0f}}% below the de-biased lasso's, and {{below(SHOWN[1], "bias²", "LassoOLS below Lasso")[0]:.0f}}% to
-{{below(SHOWN[0], "bias²", "LassoOLS below Lasso")[0]:.0f}}% below the lasso's: each close to the range printed for the other. Refitting removes little bias, because most of it
-comes from signals that were never selected, and no refit brings those back.
 
-Much of the de-biased lasso's apparent bias is its variance showing through. On the fMRI design at SNR 0.5, the correction removes
-{{1 - risk[SHOWN[0]]["corrected bias²"][0, DEBIASED, 0] / risk[SHOWN[0]]["bias²"][0, DEBIASED, 0]:.0%}} of it. What remains is spread thinly over the zero coefficients.
+def fmri_gaps(part):
+    """What de-biasing takes from the bias of the non-zeros, and adds to that of the zeros."""
+    gaps = []
+    for snr in PAPER_SNRS:
+        gaps.append(excess(part, "fMRI", snr, "non-zeros", of="LassoOLS", over="De-biased"))
+        gaps.append(excess(part, "fMRI", snr, "zeros", of="De-biased", over="LassoOLS"))
+    return gaps
 
-On our housing design the paper's finding holds for the zeros only. For the non-zero coefficients, de-biasing does its job. With $n$ six times $p$ and a small nodewise penalty, the correction
-removes most of their bias, and nothing in it needs normal predictors. [Part III](ly-open.ipynb) tests two explanations of the difference: non-Gaussian predictors, and a larger nodewise penalty.
-"""
+
+raw_gaps = [gap.positive() for gap in fmri_gaps("bias²")]
+chapter.claim(
+    "LY2",
+    statement="""On the fMRI design, de-biasing lowers the bias of non-zero coefficients and raises
+    that of zeros, against LassoOLS.""",
+    rule=claims.ORDERING,
+    values=raw_gaps + fmri_gaps("corrected bias²"),
+    data=provenance,
+)
+
+swapped = [
+    *judge_ends("bias²", "LassoOLS below De-biased", below_lasso, prefix="Swapped: "),
+    *judge_ends("bias²", "LassoOLS below Lasso", below_debiased, prefix="Swapped: "),
+]
+chapter.claim(
+    "LY3",
+    statement="""LassoOLS's total squared bias is 4–16% below the de-biased lasso's and 84–98% below
+    the lasso's.""",
+    rule=f"{range_rule} The ranges are judged as printed and swapped.",
+    values=judge_ranges("bias²") + swapped,
+    data=provenance,
+)
+
+housing_gaps = []
+for coefficients, snr, other in product(["non-zeros", "zeros"], PAPER_SNRS, ["Lasso", "LassoOLS"]):
+    gap = excess("bias²", "Housing", snr, coefficients, of="De-biased", over=other)
+    housing_gaps.append(gap.positive())
+chapter.claim(
+    "LY4",
+    statement="""On the housing design, the de-biased lasso has more bias than the lasso and
+    LassoOLS, even on non-zero coefficients.""",
+    rule=claims.ORDERING,
+    values=housing_gaps,
+    data=provenance,
+)
+
+
+# %% Which reading fits
+def span(part, comparison, designs):
+    """Our range of percentages over the paper's SNRs, with the word for its direction."""
+    percents = [
+        percent_below(part, comparison, design, snr).estimate
+        for design, snr in product(designs, PAPER_SNRS)
+    ]
+    low = min(percents)
+    high = max(percents)
+    if low >= 0:
+        return f"{low:.0f}% to {high:.0f}% below"
+    if high <= 0:
+        return f"{-high:.0f}% to {-low:.0f}% above"
+    return f"from {-low:.0f}% above to {high:.0f}% below"
+
+
+bias_against_debiased = span("bias²", "LassoOLS below De-biased", ["fMRI"])
+bias_against_lasso = span("bias²", "LassoOLS below Lasso", ["fMRI"])
+chapter.say(
+    chapter.conclusion(
+        "On the fMRI design the swapped reading fits better; on the housing design neither does."
+    ),
+    f"On the fMRI design LassoOLS's squared bias is {bias_against_debiased} the de-biased lasso's,",
+    f"and {bias_against_lasso} the lasso's.",
+    chapter.conclusion(
+        "Each is close to the range printed for the other. Refitting removes little bias, because",
+        "most of it comes from signals that were never selected, and no refit brings those back.",
+    ),
+)
+
+# %% What the correction removes
+debiased = totals.query(
+    "design == 'fMRI' and snr == 0.5 and errors == 'skewed' and method == 'De-biased'"
+)
+by_part = debiased.set_index("part")["total"]
+removed = 1 - by_part["corrected bias²"] / by_part["bias²"]
+chapter.say(
+    chapter.conclusion(
+        "Much of the de-biased lasso's apparent bias is its variance showing through."
+    ),
+    f"On the fMRI design at SNR 0.5, the correction removes {removed:.0%} of it.",
+    chapter.conclusion("What remains is spread thinly over the zero coefficients."),
+)
+
+# %% The housing design
+chapter.say(
+    chapter.conclusion(
+        "On our housing design the paper's finding holds for the zeros only. For the non-zero",
+        "coefficients, de-biasing does its job. With $n$ six times $p$ and a small nodewise",
+        "penalty, the correction removes most of their bias, and nothing in it needs normal",
+        "predictors. [Part III](ly-open.py) tests two explanations of the difference: non-Gaussian",
+        "predictors, and a larger nodewise penalty.",
+    )
+)
+
+# %% The answer
+mse_against_debiased = span("MSE", "Lasso below De-biased", liu_yu.DESIGNS)
+mse_against_lasso_ols = span("MSE", "Lasso below LassoOLS", liu_yu.DESIGNS)
+chapter.answer(
+    chapter.conclusion("Nearly all of the accuracy."),
+    f"At SNR 0.5 and 2, the lasso's total mean squared error (MSE) is {mse_against_debiased} the",
+    f"de-biased lasso's, and {mse_against_lasso_ols} that of LassoOLS.",
+    chapter.conclusion(
+        "This is the central finding of Liu and Yu (2017), and it holds on both of our designs.",
+        "Their statements about *bias* carry over less well.",
+    ),
+)
+chapter.references()

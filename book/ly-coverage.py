@@ -1,16 +1,24 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
-r"""
+"""
 # Coverage
 
-**Whose 95% intervals cover?** Only the de-biased lasso's. Over the paper's settings they cover {{span(DEBIASED)}} of the non-zero coefficients,
-against {{span(OLS)}} for LassoOLS and {{span(LASSO)}} for the lasso. {cite:t}`liu2017` report the same, and add that the short intervals of the
-simpler methods are the more useful for coefficients that are zero or nearly so. We confirm the facts, and then check, in small samples, both the published de-biased lasso and
-the library's default.
+**Whose 95% intervals cover?**
 
 ## Coverage against accuracy
 
-Following the paper, we call the 20 largest true coefficients *large* and the other non-zero ones *small*. A coefficient's coverage is the share of the
-{{count}} responses whose interval holds it, so a single point below has a standard error of up to {{0.5 / count**0.5:.2f}}.
+Following the paper, we call the 20 largest true coefficients *large* and the other non-zero ones
+*small*.
+
+Three chapters share the experiment below. Its replicate can be edited, and an edit reruns the
+study.
 """
 
 # %% Parameters tags=["parameters"]
@@ -22,301 +30,481 @@ recordings = None
 validity_replicates = 400
 
 # %% Set-up
+from itertools import product
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import xarray as xr
 
-import lassobook as lb
+from lassobook import DebiasedLasso, Design, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import Scenario, designs, liu_yu, remember, simulate
-from lassobook.simulation.metrics import mean_and_error
+from lassobook.simulation import Scenario, designs, liu_yu, remember, simulate_table, tables
+from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-coverage", globals())
+chapter.require("replicates", replicates >= 2, "at least 2, for a standard error")
+chapter.require("resamples", resamples >= 2, "at least 2")
+chapter.require(
+    "recordings", recordings is None or Path(str(recordings)).is_file(), "None or a .npz file"
+)
+chapter.require("validity_replicates", validity_replicates >= 2, "at least 2, for a standard error")
 
-# %% The experiment, which three chapters share; its code is liu_yu.replicate
+
+# %% The experiment
+def replicate(rng, scenario, snr, errors, resamples):
+    """Draw a response; then tune, fit and bootstrap each method on it."""
+    X = scenario.design
+    y = scenario.response(rng, snr, errors)
+    methods = {
+        "Lasso": (Lasso(), "residual"),
+        "LassoOLS": (LassoOLS(), "residual"),
+        "De-biased": (DebiasedLasso(method="nodewise"), "wild"),
+    }
+    rows = []
+    for method, (estimator, resampling) in methods.items():
+        result = bootstrap(
+            estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
+        )
+        rows.append({"method": method, **assess(result, scenario.beta)})
+    return rows
+
+
 scenarios = {name: liu_yu.scenario(name, recordings) for name in liu_yu.DESIGNS}
-count, B = chapter.size(replicates, quick=3), chapter.size(resamples, quick=20)
-study = liu_yu.study(scenarios, count, B, seed)
+count = chapter.size(replicates, quick=3)
+B = chapter.size(resamples, quick=20)
+study = liu_yu.study(scenarios, count, B, seed, replicate)
+
+# %% Average over each group of coefficients tags=["hide-input"]
+GROUPS = ["large", "small", "zero"]
+
+
+def group_means(run, quantity):
+    """In each replicate, the mean of a quantity over each group of coefficients."""
+    members = {group: run["group"] == group for group in GROUPS}
+    members["non-zero"] = run["beta"] != 0
+    means = {
+        group: run[quantity].sel(feature=chosen).mean("feature")
+        for group, chosen in members.items()
+    }
+    return xr.Dataset(means).to_dataarray("group")
+
+
+def by_design(quantity):
+    """The group means of both designs, in one array."""
+    means = {design: group_means(run, quantity) for design, run in study.items()}
+    return xr.Dataset(means).to_dataarray("design")
+
+
+coverage = by_design("covered")
+length = by_design("length")
+null_share = by_design("null_interval")  # of intervals that are [0, 0]
+
+# %% How precise a point is
+largest_stderr = 0.5 / np.sqrt(count)
+chapter.say(
+    f"A coefficient's coverage is the share of the {count} responses whose interval holds it, so a",
+    f"single point below has a standard error of up to {largest_stderr:.2f}.",
+)
 
 # %% Draw each coefficient
-LASSO, OLS, DEBIASED = range(3)
-SHOWN = [(name, snr) for name in scenarios for snr in (0.5, 2)]
+PAPER_SNRS = [0.5, 2]
 
 
-def by_group(design, snr, quantity, group, errors="skewed"):
-    """(replicates, methods): the mean of a quantity over a group of coefficients."""
-    scenario = scenarios[design]
-    columns = np.flatnonzero(scenario.beta) if group == "non-zero" else scenario.groups[group]
-    return study[design, snr, errors][quantity][:, :, columns].mean(axis=2)
+def each_coefficient(design):
+    """Each coefficient's coverage, and its MSE over the largest squared coefficient."""
+    run = study[design].sel(snr=PAPER_SNRS, errors="skewed")
+    mse = ((run["coef"] - run["beta"]) ** 2).mean("replicate")
+    summary = xr.Dataset(
+        {"scaled MSE": mse / (run["beta"] ** 2).max(), "coverage": run["covered"].mean("replicate")}
+    )
+    table = summary.to_dataframe(["snr", "method", "feature"])
+    return table[["group", "scaled MSE", "coverage"]].reset_index()
 
 
-def span(method):
-    shares = [by_group(*setting, "covered", "non-zero")[:, method].mean() for setting in SHOWN]
-    return f"{min(shares):.0%} to {max(shares):.0%}"
+for id, design, original in (
+    ("ly-fig3", "fMRI", "Liu and Yu, Fig. 3"),
+    ("ly-figs1", "Housing", "Liu and Yu, Fig. S1"),
+):
+    table = each_coefficient(design)
+    drawn = table.copy()
+    drawn["scaled MSE"] = table["scaled MSE"].clip(lower=1e-8)
 
-
-for id, design, original in (("ly-fig3", "fMRI", "3"), ("ly-figs1", "Housing", "S1")):
-    scenario = scenarios[design]
     figure, axes = figures.panels(2, 3, height=2.2, sharex="col", sharey=True)
-    for row, snr in zip(axes, (0.5, 2), strict=True):
-        run = study[design, snr, "skewed"]
-        mse = np.maximum(
-            ((run["coef"] - scenario.beta) ** 2).mean(axis=0) / np.max(scenario.beta**2), 1e-8
-        )
-        for ax, (group, columns) in zip(row, scenario.groups.items(), strict=True):
-            for m, method in enumerate(liu_yu.METHODS):
-                figures.scatter(
-                    ax,
-                    mse[m, columns],
-                    run["covered"][:, m, columns].mean(axis=0),
-                    method,
-                    markersize=3.2,
-                )
-            figures.guide(ax, 0.95)
-            ax.set(xscale="log", title=f"SNR {snr}: {group}", ylim=(-0.04, 1.04))
+    for ax, (snr, group) in zip(axes.flat, product(PAPER_SNRS, GROUPS), strict=True):
+        rows = drawn.query("snr == @snr and group == @group")
+        figures.points(ax, rows, "scaled MSE", "coverage", by="method", markersize=3.2)
+        figures.guide(ax, 0.95)
+        ax.set(xscale="log", title=f"SNR {snr}: {group}", ylim=(-0.04, 1.04))
     figures.finish(
         figure, "MSE over the largest squared coefficient", "Coverage of the 95% interval"
     )
     chapter.figure(
-        id, figure,
-        f"""Coverage against MSE on the {design} stand-in, a point for each coefficient and method. Large coefficients are the top 20, and small ones the other non-zeros.
-        There are {count} replicates with skewed errors and {B} resamples each. The dotted line is 95%; MSE is cut at $10^{{-8}}$. [](#ly-coverage-grid) has Monte Carlo errors.""",
-        "Six scatter plots. De-biased points lie near 95% coverage at large MSE; the other methods have small MSE and cover only the zeros.",
-        f"Liu and Yu, Fig. {original}",
-    )  # fmt: skip
+        id,
+        figure,
+        caption=f"""Coverage against MSE on the {design} stand-in, a point for each coefficient and
+        method. Large coefficients are the top 20, and small ones the other non-zeros. There are
+        {count} replicates with skewed errors and {B} resamples each. The dotted line is 95%; MSE is
+        cut at $10^{{-8}}$. Figure ly-coverage-grid has Monte Carlo errors.""",
+        alt="""Six scatter plots. De-biased points lie near 95% coverage at large MSE; the other
+        methods have small MSE and cover only the zeros.""",
+        original=original,
+        data=table,
+    )
 
-# %% Draw the whole grid, and judge
+# %% Draw the whole grid
+grid = tables.summarise_array(coverage.sel(group=GROUPS), "coverage")
+
 figure, axes = figures.panels(2, 3, height=2.0, sharex=True, sharey=True)
-for row, design in zip(axes, scenarios, strict=True):
-    for ax, group in zip(row, ("large", "small", "zero"), strict=True):
-        for m, method in enumerate(liu_yu.METHODS):
-            for errors, line in zip(liu_yu.ERRORS, ("-", ":"), strict=True):
-                samples = [
-                    by_group(design, snr, "covered", group, errors)[:, m] for snr in liu_yu.SNRS
-                ]
-                colour, marker = figures.METHODS[method]
-                label = method if errors == "skewed" else f"_{method}, Gaussian errors"
-                figures.means(
-                    ax, liu_yu.SNRS, samples, label, linestyle=line, color=colour, marker=marker
-                )
-        figures.guide(ax, 0.95)
-        ax.set(xscale="log", title=f"{design}: {group}")
-        figures.ticks(ax, liu_yu.SNRS)
+panels = grid.groupby(["design", "group"], sort=False)
+for ax, ((design, group), rows) in zip(axes.flat, panels, strict=True):
+    for k, (method, curves) in enumerate(rows.groupby("method", sort=False)):
+        spare = k % len(figures.PALETTE)  # for a method that has no colour of its own
+        colour, marker = figures.METHODS.get(
+            method, (figures.PALETTE[spare], figures.MARKERS[spare])
+        )
+        style = {"color": colour, "marker": marker}
+        skewed = curves.query("errors == 'skewed'")
+        gaussian = curves.query("errors == 'Gaussian'")
+        figures.lines(ax, skewed, "snr", "coverage", label=method, **style)
+        figures.lines(ax, gaussian, "snr", "coverage", linestyle=":", **style)
+    figures.guide(ax, 0.95)
+    ax.set(xscale="log", title=f"{design}: {group}")
+    figures.ticks(ax, liu_yu.SNRS)
 figures.finish(figure, "Signal-to-noise ratio", "Mean coverage of 95% intervals")
 chapter.figure(
-    "ly-coverage-grid", figure,
-    f"Mean coverage over the whole grid. Solid lines have skewed, heteroscedastic errors and dotted lines Gaussian ones. There are {count} replicates, and bars are two standard errors.",
-    "The de-biased lasso stays near 95% in all six panels. The other two rise with the signal-to-noise ratio but stay far below it for non-zero coefficients.",
-)  # fmt: skip
+    "ly-coverage-grid",
+    figure,
+    caption=f"""Mean coverage over the whole grid. Solid lines have skewed, heteroscedastic errors
+    and dotted lines Gaussian ones. There are {count} replicates, and bars are two standard
+    errors.""",
+    alt="""The de-biased lasso stays near 95% in all six panels. The other two rise with the
+    signal-to-noise ratio but stay far below it for non-zero coefficients.""",
+    data=grid,
+)
 
-DATA, floor = liu_yu.provenance(recordings), 0.95 - 2.326 * np.sqrt(0.95 * 0.05 / 100)
+# %% Judge the coverage
+PAPER_SETTINGS = list(product(study, PAPER_SNRS))
+SIMPLER = ["Lasso", "LassoOLS"]
+
+
+def sample(means, method, group, design, snr):
+    """The replicates of one group mean, with skewed errors."""
+    setting = means.sel(group=group, design=design, snr=snr, errors="skewed")
+    return setting.sel({"method": method})  # as a keyword, "method" is an option of sel
+
+
+floor = 0.95 - 2.326 * np.sqrt(0.95 * 0.05 / 100)
 values = []
-for design, snr in SHOWN:
-    for group in ("large", "small"):
-        mean, error = mean_and_error(by_group(design, snr, "covered", group))
-        for m, method in enumerate(liu_yu.METHODS):
-            values.append(
-                claims.judged(
-                    f"{method}, {group}, {design}, SNR {snr}",
-                    mean[m],
-                    error[m],
-                    (mean[m] >= floor) == (m == DEBIASED),
-                )
-            )
-    values += [
-        claims.within(
-            f"{method}, zero, {design}, SNR {snr}",
-            by_group(design, snr, "covered", "zero")[:, m],
-            floor,
-            1,
-        )
-        for m, method in enumerate(liu_yu.METHODS)
-    ]
-for design in scenarios:
-    for m in (LASSO, OLS):
-        high, low = (
-            claims.average("", by_group(design, snr, "covered", "non-zero")[:, m])
-            for snr in (2, 0.5)
-        )
-        values.append(
-            claims.exceeds(
-                f"{liu_yu.METHODS[m]}, non-zeros, {design}: SNR 2 minus SNR 0.5", high, low
-            )
-        )
+for (design, snr), group, method in product(PAPER_SETTINGS, GROUPS, liu_yu.METHODS):
+    name = f"{method}, {group}, {design}, SNR {snr}"
+    shares = sample(coverage, method, group, design, snr)
+    if group == "zero":
+        values.append(claims.within(name, shares, low=floor, high=1))
+    else:
+        mean = claims.average(name, shares)
+        covers = mean.estimate >= floor
+        said_to_cover = method == "De-biased"
+        values.append(mean.judged(covers == said_to_cover))
+
+for design, method in product(study, SIMPLER):
+    name = f"{method}, non-zeros, {design}: SNR 2 minus SNR 0.5"
+    stronger = claims.average("SNR 2", sample(coverage, method, "non-zero", design, snr=2))
+    weaker = claims.average("SNR 0.5", sample(coverage, method, "non-zero", design, snr=0.5))
+    values.append(claims.exceeds(name, stronger, weaker))
+
 chapter.claim(
-    "LY7", "Only the de-biased lasso's 95% intervals cover the large and the small coefficients. All three cover the zeros, and the other two improve with the SNR.",
-    f"A group is covered if its mean coverage is at least {floor:.3f}, the lower 1% point for one coefficient in the paper's 100 replicates. {claims.ORDERING}",
-    values, DATA,
-)  # fmt: skip
+    "LY7",
+    statement="""Only the de-biased lasso's 95% intervals cover the large and the small
+    coefficients. All three cover the zeros, and the other two improve with the SNR.""",
+    rule=f"""A group is covered if its mean coverage is at least {floor:.3f}, the lower 1% point for
+    one coefficient in the paper's 100 replicates. {claims.ORDERING}""",
+    values=values,
+    data=liu_yu.provenance(recordings),
+)
+
+# %% Why intervals miss
+chapter.say(
+    chapter.conclusion("The failure of the simpler methods has one main cause."),
+    "A coefficient that the lasso misses is zero in the bootstrap's world, so the refits cluster",
+    "at zero and the interval does too. Their theory",
+    "(Chatterjee and Lahiri, 2011; Liu and Yu, 2013) excludes this by assuming that every non-zero",
+    "coefficient is large.",
+    chapter.conclusion("In these designs most are not."),
+)
 
 # %% [markdown]
-r"""
-The failure of the simpler methods has one main cause. A coefficient that the lasso misses is zero in the bootstrap's world, so the refits cluster at zero and
-the interval does too. Their theory {cite:p}`chatterjee2011,liu2013` excludes this by assuming that every non-zero coefficient is large. In these designs most are not.
-
+"""
 ## Short intervals
 
-Liu and Yu defend the short intervals. A narrow interval at zero says that an effect is negligible, they argue, where the de-biased interval suggests a small effect and leaves it in doubt. The next figure shows how short they are, and for which coefficients.
+Liu and Yu defend the short intervals. A narrow interval at zero says that an effect is negligible,
+they argue, where the de-biased interval suggests a small effect and leaves it in doubt. The next
+figure shows how short they are, and for which coefficients.
 """
 
-# %% Draw lengths against the size of the coefficient, and judge
+
+# %% Draw lengths against the size of the coefficient
+def by_size(run):
+    """Intervals for the zeros (bin 0), and for each eighth of the non-zeros by size."""
+    size = abs(run["beta"].to_numpy())
+    zeros = np.flatnonzero(size == 0)
+    non_zeros = np.argsort(size)[len(zeros) :]
+    bins = {}
+    for k, features in enumerate([zeros, *np.array_split(non_zeros, 8)]):
+        means = run[["length", "null_interval"]].sel(feature=features).mean("feature")
+        mean_length = tables.summarise_array(means["length"], "length")
+        share = tables.summarise_array(means["null_interval"], "share of [0, 0]")
+        bins[k, size[features].mean()] = mean_length.merge(share, on="method")
+    return tables.joined(bins, ["bin", "mean size"])
+
+
+binned = {design: by_size(run.sel(snr=2, errors="skewed")) for design, run in study.items()}
+
 figure, axes = figures.panels(2, 2, height=2.1, sharex="col")
-for (top, bottom), (design, scenario) in zip(axes.T, scenarios.items(), strict=True):
-    run, size = study[design, 2, "skewed"], abs(scenario.beta)
-    bins = [
-        scenario.groups["zero"],
-        *np.array_split(np.argsort(size)[-np.count_nonzero(size) :], 8),
-    ]
-    x = [size[columns].mean() for columns in bins]
-    for m, method in enumerate(liu_yu.METHODS):
-        for ax, quantity in ((top, "length"), (bottom, "null interval")):
-            figures.means(
-                ax, x, [run[quantity][:, m, columns].mean(axis=1) for columns in bins], method
-            )
+for (top, bottom), design in zip(axes.T, binned, strict=True):
+    figures.lines(top, binned[design], "mean size", "length", by="method")
+    figures.lines(bottom, binned[design], "mean size", "share of [0, 0]", by="method")
     top.set_xscale("symlog", linthresh=0.002, linscale=0.4)
     top.set(title=design, ylim=(0, None), xlim=(-0.0005, None))
 axes[0, 0].set_ylabel("Mean length")
 axes[1, 0].set_ylabel("Share that are [0, 0]")
 figures.finish(figure, "Size of the true coefficient")
 chapter.figure(
-    "ly-lengths", figure,
-    f"""The length of 95% intervals, and how often they are the single point zero, at SNR 2. The first point is the zero coefficients; the others are eighths of the non-zero ones.
-    There are {count} replicates with skewed errors, and bars are two standard errors.""",
-    "De-biased intervals are long for every size of coefficient. The others shrink toward zero length, and are often exactly zero, for small coefficients.",
-)  # fmt: skip
+    "ly-lengths",
+    figure,
+    caption=f"""The length of 95% intervals, and how often they are the single point zero, at SNR 2.
+    The first point is the zero coefficients; the others are eighths of the non-zero ones. There are
+    {count} replicates with skewed errors, and bars are two standard errors.""",
+    alt="""De-biased intervals are long for every size of coefficient. The others shrink toward zero
+    length, and are often exactly zero, for small coefficients.""",
+    data=tables.joined(binned, ["design"]),
+)
+
+# %% Judge the lengths
 values = []
-for design, snr in SHOWN:
-    for group in ("small", "zero"):
-        length, empty = (
-            by_group(design, snr, quantity, group) for quantity in ("length", "null interval")
-        )
-        for m in (LASSO, OLS):
-            where = f"{liu_yu.METHODS[m]}, {group}, {design}, SNR {snr}"
-            values += [
-                claims.positive(
-                    f"Length, De-biased minus {where}", length[:, DEBIASED] - length[:, m]
-                ),
-                claims.positive(f"Share of [0, 0], {where}", empty[:, m]),
-            ]
+for (design, snr), group, method in product(PAPER_SETTINGS, ["small", "zero"], SIMPLER):
+    where = f"{method}, {group}, {design}, SNR {snr}"
+    debiased = sample(length, "De-biased", group, design, snr)
+    simpler = sample(length, method, group, design, snr)
+    shares = sample(null_share, method, group, design, snr)
+    values.append(claims.positive(f"Length, De-biased minus {where}", debiased - simpler))
+    values.append(claims.positive(f"Share of [0, 0], {where}", shares))
+
 chapter.claim(
-    "LY13", "For small and zero coefficients the lasso's and LassoOLS's intervals are short, and can be [0, 0], where the de-biased lasso's are long.",
-    claims.ORDERING, values, DATA,
-)  # fmt: skip
+    "LY13",
+    statement="""For small and zero coefficients the lasso's and LassoOLS's intervals are short, and
+    can be [0, 0], where the de-biased lasso's are long.""",
+    rule=claims.ORDERING,
+    values=values,
+    data=liu_yu.provenance(recordings),
+)
+
+# %% What a short interval means
+at_zero = {
+    group: float(sample(null_share, "LassoOLS", group, "fMRI", snr=2).mean()) for group in GROUPS
+}
+chapter.say(
+    chapter.conclusion("The description is accurate, but the comfort needs a warning."),
+    f"On the fMRI design at SNR 2, LassoOLS reports $[0, 0]$ for {at_zero['zero']:.0%} of the",
+    f"zeros, and for {at_zero['small']:.0%} of the small coefficients and {at_zero['large']:.0%}",
+    "of the large ones. A short interval shows that the method is consistent in leaving a feature",
+    "out. It does not show that the effect is small.",
+)
 
 # %% [markdown]
-r"""
-The description is accurate, but the comfort needs a warning. On the fMRI design at SNR 2, LassoOLS reports $[0, 0]$ for
-{{by_group("fMRI", 2, "null interval", "zero")[:, OLS].mean():.0%}} of the zeros, and also for {{by_group("fMRI", 2, "null interval", "small")[:, OLS].mean():.0%}} of the small
-coefficients and {{by_group("fMRI", 2, "null interval", "large")[:, OLS].mean():.0%}} of the large ones. A short interval shows that the method is consistent in leaving a
-feature out. It does not show that the effect is small.
+"""
+<a id="validity"></a>
 
-(validity)=
 ## Does the inference hold in small samples?
 
-The study has $n$ above 1500. Many readers will have about 100 rows, and there the tuning decides whether the de-biased lasso is valid at all. We test the published
-method, `DebiasedLasso(method="nodewise")`, with each of its three bootstraps, and then [the library's default](#default-method), `DebiasedLasso()`. The designs are Gaussian, which is the easy case: [real ones](real-designs.ipynb) are harder. We take $n = 100$, with the paper's skewed, heteroscedastic errors and three to five scattered signals of one noise standard deviation, with random signs.
-Each setting has five draws of the design. Both methods were tuned by simulations of this kind, on other draws of the designs and errors. The last setting is deliberately hard: two pairs of adjacent signals of opposite sign, which nearly cancel.
+The study has $n$ above 1500. Many readers will have about 100 rows, and there the tuning decides
+whether the de-biased lasso is valid at all. We test the published method,
+`DebiasedLasso(method="nodewise")`, with each of its three bootstraps, and then
+[the library's default](real-designs.py#default-method), `DebiasedLasso()`. The designs are
+Gaussian, which is the easy case: [real ones](real-designs.py) are harder. We take $n = 100$, with
+the paper's skewed, heteroscedastic errors and three to five scattered signals of one noise standard
+deviation, with random signs. Each setting has five draws of the design. Both methods were tuned by
+simulations of this kind, on other draws of the designs and errors. The last setting is deliberately
+hard: two pairs of adjacent signals of opposite sign, which nearly cancel.
 
-The *familywise error* is the chance that any zero coefficient has an adjusted p-value of 0.05 or less, and *power* is the share of signals that do.
+The *familywise error* is the chance that any zero coefficient has an adjusted p-value of 0.05 or
+less, and *power* is the share of signals that do.
 """
 
 
-# %% The experiment: small samples, three resampling schemes and the default
-def small_worlds(p, kind, rho, signals, seed):
-    rng, made = np.random.default_rng([seed, 100, p, signals]), []
+# %% The designs of the small samples
+def small_scenarios(p, kind, rho, scattered, seed):
+    """Five draws of a design and its truth. With no scattered signals, two pairs nearly cancel."""
+    n = 100
+    rng = np.random.default_rng([seed, n, p, scattered])
+    drawn = []
     for _ in range(5):
-        X, beta = lb.Design(designs.gaussian(rng, 100, p, kind, rho)), np.zeros(p)
-        if signals:
-            beta[rng.choice(p, signals, replace=False)] = rng.choice([-1, 1], signals)
+        X = Design(designs.gaussian(rng, n, p, kind, rho))
+        beta = np.zeros(p)
+        if scattered:
+            signs = rng.choice([-1, 1], scattered)
+            beta[rng.choice(p, scattered, replace=False)] = signs
         else:
             beta[[100, 101, 300, 301]] = [1, -1, 1, -1]
-        made.append(liu_yu.with_scores(Scenario("", X, beta, designs.error_scales(rng, 100))))
-    return made
+        scenario = Scenario("", X, beta, designs.error_scales(rng, n))
+        drawn.append(liu_yu.with_scores(scenario))
+    return drawn
 
 
-def infer(rng, candidates, method, resampling, resamples):
-    scenario = candidates[rng.integers(len(candidates))]
-    y, signal = scenario.response(rng, snr=1), scenario.beta != 0  # errors of mean variance 1
-    estimator = lb.DebiasedLasso(method=method)
-    result = lb.bootstrap(
-        estimator, scenario.design, y, resampling, resamples, random_state=rng, progress=False
-    )
-    lower, upper = result.confidence_interval().T
-    covered, found = (
-        (lower <= scenario.beta) & (scenario.beta <= upper),
-        result.pvalues_adjusted <= 0.05,
-    )
-    return {
-        "Covers signals": covered[signal].mean(),
-        "Covers zeros": covered[~signal].mean(),
-        "Familywise error": found[~signal].any(),
-        "Power": found[signal].mean(),
-    }
-
-
-SMALL = {
+HARD = "Hard: p = 500, AR(1) 0.9, adjacent"
+SMALL_DESIGNS = {  # p, the kind of correlation, its size, and the number of scattered signals
     "p = 60, AR(1) 0.8": (60, "ar1", 0.8, 5),
     "p = 120, equal 0.6": (120, "equal", 0.6, 3),
     "p = 150, AR(1) 0.9": (150, "ar1", 0.9, 3),
     "p = 250, AR(1) 0.3": (250, "ar1", 0.3, 5),
     "p = 400, equal 0.4": (400, "equal", 0.4, 4),
     "p = 500, AR(1) 0.9": (500, "ar1", 0.9, 4),
-    "Hard: p = 500, AR(1) 0.9, adjacent": (500, "ar1", 0.9, 0),
+    HARD: (500, "ar1", 0.9, 0),
 }
-runs = chapter.size(validity_replicates, quick=4)
-# Replicates and resamples. Residual and paired resampling get fewer, to save time.
-EFFORT = {
-    "wild": (runs, chapter.size(999, 39)),
-    "residual": (runs, chapter.size(199, 39)),
-    "paired": (max(runs // 4, 2), chapter.size(199, 39)),
-    "default": (runs, chapter.size(999, 39)),
+candidates = {
+    design: remember(small_scenarios, *setting, seed) for design, setting in SMALL_DESIGNS.items()
 }
+
+
+# %% The experiment in small samples
+def infer(rng, candidates, method, resampling, resamples):
+    """Draw one of the designs and a response; then score the intervals and the tests."""
+    scenario = candidates[rng.integers(len(candidates))]
+    y = scenario.response(rng, snr=1)  # errors of mean variance 1
+    estimator = DebiasedLasso(method=method)
+    result = bootstrap(
+        estimator, scenario.design, y, resampling, resamples, random_state=rng, progress=False
+    )
+
+    lower, upper = result.confidence_interval().T
+    covered = (lower <= scenario.beta) & (scenario.beta <= upper)
+    found = result.pvalues_adjusted <= 0.05
+    signal = scenario.beta != 0
+    return {
+        "Covers signals": covered[signal].mean(),
+        "Covers zeros": covered[~signal].mean(),
+        "Familywise error": float(found[~signal].any()),
+        "Power": found[signal].mean(),
+    }
+
+
+# Residual and paired resampling get fewer resamples, and paired fewer replicates, to save time.
+many = chapter.size(999, quick=39)
+fewer = chapter.size(199, quick=39)
+SCHEMES = {
+    "wild": {"method": "nodewise", "resampling": "wild", "resamples": many},
+    "residual": {"method": "nodewise", "resampling": "residual", "resamples": fewer},
+    "paired": {"method": "nodewise", "resampling": "paired", "resamples": fewer},
+    "default": {"method": "auto", "resampling": "wild", "resamples": many},
+}
+validity_count = chapter.size(validity_replicates, quick=4)
+counts = dict.fromkeys(SCHEMES, validity_count)
+counts["paired"] = max(validity_count // 4, 2)
+
 validity = {}
-for name, setting in SMALL.items():
-    candidates = remember(small_worlds, *setting, seed)
-    for scheme, (times, draws) in EFFORT.items():
-        method, resampling = ("auto", "wild") if scheme == "default" else ("nodewise", scheme)
-        options = {"method": method, "resampling": resampling, "resamples": draws}
-        validity[scheme, name] = pd.DataFrame(
-            simulate(infer, times, seed, name, candidates=candidates, **options),
-            dtype=float,
-        )
+for design, scheme in product(SMALL_DESIGNS, SCHEMES):
+    validity[scheme, design] = simulate_table(
+        infer, counts[scheme], seed, design, candidates=candidates[design], **SCHEMES[scheme]
+    )
 
 # %% Tabulate each scheme
-overall = {}
-for scheme, (times, draws) in EFFORT.items():
-    results = {name: validity[scheme, name] for name in SMALL}
-    *ordinary, hard = results
-    results["**Mean of these six**"] = overall[scheme] = sum(
-        results[name] for name in ordinary
-    ) / len(ordinary)
-    table = pd.DataFrame([
-        {"Design": name, **(100 * results[name].mean()), **(100 * results[name].sem()).add_suffix(" s.e.")}
-        for name in [*ordinary, "**Mean of these six**", hard]
-    ])  # fmt: skip
-    subject = f"published de-biased lasso with the {scheme} bootstrap"
+ORDINARY = [design for design in SMALL_DESIGNS if design != HARD]
+MEAN = "**Mean of these six**"
+
+percentages = {}
+for scheme in SCHEMES:
+    scores = {design: validity[scheme, design].set_index("replicate") for design in SMALL_DESIGNS}
+    scores[MEAN] = sum(scores[design] for design in ORDINARY) / len(ORDINARY)
+    rows = []
+    for design in [*ORDINARY, MEAN, HARD]:
+        percent = 100 * scores[design].mean()
+        stderr = 100 * scores[design].sem()
+        rows.append({"Design": design, **percent, **stderr.add_suffix(" s.e.")})
+    percentages[scheme] = pd.DataFrame(rows).set_index("Design")
+
     if scheme == "default":
         subject = "library's default de-biased lasso"
+    else:
+        subject = f"published de-biased lasso with the {scheme} bootstrap"
     chapter.table(
-        f"ly-validity-{scheme}", table,
-        f"The {subject}, at n = 100, in percent. Intervals are nominally 95% and the familywise error 5%. Each row has {times} replicates of {draws} resamples; standard errors are in brackets.",
-    )  # fmt: skip
+        f"ly-validity-{scheme}",
+        percentages[scheme].reset_index(),
+        caption=f"""The {subject}, at n = 100, in percent. Intervals are nominally 95% and the
+        familywise error 5%. Each row has {counts[scheme]} replicates of
+        {SCHEMES[scheme]["resamples"]} resamples; standard errors are in brackets.""",
+    )
+
+# %% The published method in the ordinary settings
+wild = percentages["wild"].loc[MEAN]
+weakest = percentages["wild"].loc[ORDINARY, "Covers signals"].min()
+chapter.say(
+    f"With the wild bootstrap, the published intervals cover {wild['Covers signals']:.1f}% of the",
+    f"signals and {wild['Covers zeros']:.1f}% of the zeros. The familywise error is",
+    f"{wild['Familywise error']:.1f}% and the power {wild['Power']:.0f}%. The weakest ordinary",
+    f"setting covers {weakest:.1f}% of its signals.",
+    chapter.conclusion(
+        "With many strongly correlated columns, a nominal 95% interval for a real effect is nearer",
+        "to 90%.",
+    ),
+)
+
+# %% The published method in the hard case
+wild_hard = percentages["wild"].loc[HARD]
+chapter.say(
+    f"In the hard case coverage of the signals is {wild_hard['Covers signals']:.0f}%.",
+    chapter.conclusion("No resampling scheme mends it."),
+    f"The wild bootstrap's familywise error there is {wild_hard['Familywise error']:.0f}%.",
+    chapter.conclusion(
+        "The lasso misses both members of a cancelling pair, so the last term of the",
+        "[de-biasing identity](ly-designs.py#equation-debiasing) is large, and a bootstrap built",
+        "around that lasso cannot see what it missed. A smaller `nodewise_alpha` reduces that",
+        "term, at a cost in power.",
+    ),
+)
+
+# %% The default
+default = percentages["default"].loc[MEAN]
+default_hard = percentages["default"].loc[HARD]
+chapter.say(
+    f"The default covers {default['Covers signals']:.1f}% of the signals in the six ordinary",
+    f"settings, and {default_hard['Covers signals']:.0f}% in the hard one. Its familywise error is",
+    f"{default['Familywise error']:.1f}% and {default_hard['Familywise error']:.1f}%. Its power in",
+    f"the ordinary settings is {default['Power']:.0f}%, against the published method's",
+    f"{wild['Power']:.0f}%.",
+)
 
 # %% [markdown]
 r"""
-With the wild bootstrap, the published intervals cover {{overall["wild"]["Covers signals"].mean():.1%}} of the signals and {{overall["wild"]["Covers zeros"].mean():.1%}} of the zeros. The familywise
-error is {{overall["wild"]["Familywise error"].mean():.1%}} and the power {{overall["wild"]["Power"].mean():.0%}}. The weakest ordinary setting covers {{min(validity["wild", name]["Covers signals"].mean() for name in ordinary):.1%}} of its signals: with many strongly
-correlated columns, a nominal 95% interval for a real effect is nearer to 90%.
-
-In the hard case coverage of the signals falls to {{validity["wild", hard]["Covers signals"].mean():.0%}}, and no resampling scheme mends it. The wild bootstrap's familywise error there is {{validity["wild", hard]["Familywise error"].mean():.0%}}. The lasso misses both
-members of a cancelling pair, so the last term of {eq}`debiasing` is large, and a bootstrap built around that lasso cannot see what it missed. A smaller
-`nodewise_alpha` reduces that term, at a cost in power.
-
-The default covers {{overall["default"]["Covers signals"].mean():.1%}} of the signals in the six ordinary settings, and {{validity["default", hard]["Covers signals"].mean():.0%}} in the hard one. Its familywise error is
-{{overall["default"]["Familywise error"].mean():.1%}} and {{validity["default", hard]["Familywise error"].mean():.1%}}. Its power in the ordinary settings is {{overall["default"]["Power"].mean():.0%}}, against the published method's {{overall["wild"]["Power"].mean():.0%}}.
-
-Our paired scheme differs in one detail from the xyz-paired bootstrap of {cite:t}`dezeure2017`, as we understand it. That scheme projects the residual vector $e$ out of
-$X$ and $Z$, so that the fitted coefficients are exactly true among the resampled rows. The lasso's residual is correlated with its $s$ selected columns, though, and projecting it out
-shifts each resampled statistic by about $-s\,(\alpha/\sigma)^2$ times the observed one, which moves the interval away from zero. We project out the residual of least squares on the selected
-columns, which leaves those columns unchanged.
+Our paired scheme differs in one detail from the xyz-paired bootstrap of Dezeure et al. (2017), as
+we understand it. That scheme projects the residual vector $e$ out of $X$ and $Z$, so that the
+fitted coefficients are exactly true among the resampled rows. The lasso's residual is correlated
+with its $s$ selected columns, though, and projecting it out shifts each resampled statistic by
+about $-s\,(\alpha/\sigma)^2$ times the observed one, which moves the interval away from zero. We
+project out the residual of least squares on the selected columns, which leaves those columns
+unchanged.
 """
+
+
+# %% The answer
+def span(method):
+    """The range of a method's coverage of the non-zeros, over the paper's settings."""
+    shares = [
+        float(sample(coverage, method, "non-zero", design, snr).mean())
+        for design, snr in PAPER_SETTINGS
+    ]
+    return f"{min(shares):.0%} to {max(shares):.0%}"
+
+
+chapter.answer(
+    chapter.conclusion("Only the de-biased lasso's."),
+    f"Over the paper's settings they cover {span('De-biased')} of the non-zero coefficients,",
+    f"against {span('LassoOLS')} for LassoOLS and {span('Lasso')} for the lasso.",
+    chapter.conclusion(
+        "Liu and Yu (2017) report the same, and add that the short intervals of the simpler",
+        "methods are the more useful for coefficients that are zero or nearly so. We confirm the",
+        "facts, and then check, in small samples, both the published de-biased lasso and the",
+        "library's default.",
+    ),
+)
+chapter.references()

@@ -67,7 +67,7 @@ def replicate(rng, scenario, snr, errors, resamples):
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -119,7 +119,7 @@ def each_coefficient(design):
     summary = xr.Dataset(
         {"scaled MSE": mse / (run["beta"] ** 2).max(), "coverage": run["covered"].mean("replicate")}
     )
-    table = summary.to_dataframe(["snr", "method", "feature"])
+    table = summary.to_dataframe(["snr", "estimator", "feature"])
     return table[["group", "scaled MSE", "coverage"]].reset_index()
 
 
@@ -134,7 +134,7 @@ for id, design, original in (
     figure, axes = figures.panels(2, 3, height=2.2, sharex="col", sharey=True)
     for ax, (snr, group) in zip(axes.flat, product(PAPER_SNRS, GROUPS), strict=True):
         rows = drawn.query("snr == @snr and group == @group")
-        figures.points(ax, rows, "scaled MSE", "coverage", by="method", markersize=3.2)
+        figures.points(ax, rows, "scaled MSE", "coverage", by="estimator", markersize=3.2)
         figures.guide(ax, 0.95)
         ax.set(xscale="log", title=f"SNR {snr}: {group}", ylim=(-0.04, 1.04))
     figures.finish(
@@ -155,20 +155,17 @@ for id, design, original in (
 
 # %% Draw the whole grid
 grid = tables.summarise_array(coverage.sel(group=GROUPS), "coverage")
+styles = figures.method_styles(grid["estimator"].unique())
 
 figure, axes = figures.panels(2, 3, height=2.0, sharex=True, sharey=True)
 panels = grid.groupby(["design", "group"], sort=False)
 for ax, ((design, group), rows) in zip(axes.flat, panels, strict=True):
-    for k, (method, curves) in enumerate(rows.groupby("method", sort=False)):
-        spare = k % len(figures.PALETTE)  # for a method that has no colour of its own
-        colour, marker = figures.METHODS.get(
-            method, (figures.PALETTE[spare], figures.MARKERS[spare])
-        )
-        style = {"color": colour, "marker": marker}
+    for method, curves in rows.groupby("estimator", sort=False):
         skewed = curves.query("errors == 'skewed'")
         gaussian = curves.query("errors == 'Gaussian'")
-        figures.lines(ax, skewed, "snr", "coverage", label=method, **style)
-        figures.lines(ax, gaussian, "snr", "coverage", linestyle=":", **style)
+        dotted = styles[method] | {"label": "", "linestyle": ":"}
+        figures.lines(ax, skewed, "snr", "coverage", **styles[method])
+        figures.lines(ax, gaussian, "snr", "coverage", **dotted)
     figures.guide(ax, 0.95)
     ax.set(xscale="log", title=f"{design}: {group}")
     figures.ticks(ax, liu_yu.SNRS)
@@ -192,7 +189,7 @@ SIMPLER = ["Lasso", "LassoOLS"]
 def sample(means, method, group, design, snr):
     """The replicates of one group mean, with skewed errors."""
     setting = means.sel(group=group, design=design, snr=snr, errors="skewed")
-    return setting.sel({"method": method})  # as a keyword, "method" is an option of sel
+    return setting.sel(estimator=method)
 
 
 floor = 0.95 - 2.326 * np.sqrt(0.95 * 0.05 / 100)
@@ -255,7 +252,7 @@ def by_size(run):
         means = run[["length", "null_interval"]].sel(feature=features).mean("feature")
         mean_length = tables.summarise_array(means["length"], "length")
         share = tables.summarise_array(means["null_interval"], "share of [0, 0]")
-        bins[k, size[features].mean()] = mean_length.merge(share, on="method")
+        bins[k, size[features].mean()] = mean_length.merge(share, on="estimator")
     return tables.joined(bins, ["bin", "mean size"])
 
 
@@ -263,8 +260,8 @@ binned = {design: by_size(run.sel(snr=2, errors="skewed")) for design, run in st
 
 figure, axes = figures.panels(2, 2, height=2.1, sharex="col")
 for (top, bottom), design in zip(axes.T, binned, strict=True):
-    figures.lines(top, binned[design], "mean size", "length", by="method")
-    figures.lines(bottom, binned[design], "mean size", "share of [0, 0]", by="method")
+    figures.lines(top, binned[design], "mean size", "length", by="estimator")
+    figures.lines(bottom, binned[design], "mean size", "share of [0, 0]", by="estimator")
     top.set_xscale("symlog", linthresh=0.002, linscale=0.4)
     top.set(title=design, ylim=(0, None), xlim=(-0.0005, None))
 axes[0, 0].set_ylabel("Mean length")

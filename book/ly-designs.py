@@ -86,7 +86,7 @@ chapter.figure(
     over orientations. Brighter is larger, on one scale. The photographs are by NASA, CC0Textures,
     Lav Varshney, Stefan van der Walt, danielbuechele (CC BY 2.0) and Rachel Michetti.""",
     alt="Six grey image patches above six coarse maps that are bright where the patch has edges.",
-    data=tables.tidy(feature_maps, "feature"),
+    data=tables.tidy(feature_maps, "Gabor feature"),
 )
 
 # %% [markdown]

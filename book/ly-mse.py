@@ -77,7 +77,7 @@ def replicate(rng, scenario, snr, errors, resamples):
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -128,7 +128,7 @@ def against_lasso_ols(design, method):
     """Each coefficient's parts under two methods, over the largest squared coefficient."""
     skewed = deviations[design].sel(snr=PAPER_SNRS, errors="skewed")
     scaled = decompose(skewed).sel(part=PAPER_PARTS) / (skewed["beta"] ** 2).max()
-    both = scaled.to_dataset("method")[["LassoOLS", method]]
+    both = scaled.to_dataset("estimator")[["LassoOLS", method]]
     table = both.to_dataframe(["snr", "part", "feature"])
     return table[["beta", "LassoOLS", method]].reset_index()
 
@@ -190,20 +190,17 @@ TITLES = {
     "MSE": "MSE",
 }
 totals = tables.summarise_stack(risk.sel(coefficients="all", part=list(TITLES)), "total")
+styles = figures.method_styles(totals["estimator"].unique())
 
 figure, axes = figures.panels(2, 4, height=2.1, sharex=True, sharey="row")
 panels = totals.groupby(["design", "part"], sort=False)
 for ax, ((design, part), rows) in zip(axes.flat, panels, strict=True):
-    for k, (method, curves) in enumerate(rows.groupby("method", sort=False)):
-        spare = k % len(figures.PALETTE)  # for a method that has no colour of its own
-        colour, marker = figures.METHODS.get(
-            method, (figures.PALETTE[spare], figures.MARKERS[spare])
-        )
-        style = {"color": colour, "marker": marker}
+    for method, curves in rows.groupby("estimator", sort=False):
         skewed = curves.query("errors == 'skewed'")
         gaussian = curves.query("errors == 'Gaussian'")
-        figures.lines(ax, skewed, "snr", "total", label=method, **style)
-        figures.lines(ax, gaussian, "snr", "total", linestyle=":", **style)
+        dotted = styles[method] | {"label": "", "linestyle": ":"}
+        figures.lines(ax, skewed, "snr", "total", **styles[method])
+        figures.lines(ax, gaussian, "snr", "total", **dotted)
     ax.set(xscale="log", yscale="log", title=f"{design}:\n{TITLES[part]}")
     figures.ticks(ax, liu_yu.SNRS)
 figures.finish(figure, "Signal-to-noise ratio", "Sum over all coefficients")
@@ -237,7 +234,7 @@ printed = claims.published("liu_yu")["percent_below"]
 def total(part, method, design, snr, coefficients="all"):
     """The jackknife stack of one total, with skewed errors."""
     stack = risk.sel(part=part, design=design, snr=snr, errors="skewed", coefficients=coefficients)
-    return stack.sel({"method": method})  # as a keyword, "method" is an option of sel
+    return stack.sel(estimator=method)
 
 
 def percent_below(part, comparison, design, snr):
@@ -420,7 +417,7 @@ chapter.say(
 
 # %% What the correction removes
 debiased = totals.query(
-    "design == 'fMRI' and snr == 0.5 and errors == 'skewed' and method == 'De-biased'"
+    "design == 'fMRI' and snr == 0.5 and errors == 'skewed' and estimator == 'De-biased'"
 )
 by_part = debiased.set_index("part")["total"]
 removed = 1 - by_part["corrected bias²"] / by_part["bias²"]

@@ -67,7 +67,7 @@ def replicate(rng, scenario, snr, errors, resamples):
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -93,7 +93,7 @@ def twin_replicate(rng, scenario, snr, resamples, nodewise_alpha):
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -138,9 +138,9 @@ def squared_bias(results):
 def summary(run, names):
     """A row for each method: the mean of each named metric, and the squared bias."""
     rows = []
-    for method in run["method"].to_numpy().tolist():
-        results = run.sel({"method": method})  # a dict, as sel has an argument called "method"
-        row = {"method": method}
+    for method in run["estimator"].to_numpy().tolist():
+        results = run.sel(estimator=method)
+        row = {"estimator": method}
         for name in names:
             row[name], row[f"{name} s.e."] = metrics.mean_and_error(results[name])
         row[BIAS], row[f"{BIAS} s.e."] = squared_bias(results)
@@ -173,7 +173,7 @@ titles = {
 short_names = twins.replace({"design": {"Housing": "Real", "Gaussian twin": "Twin"}})
 figure, axes = figures.panels(1, 4)
 for ax, (metric, title) in zip(axes, titles.items(), strict=True):
-    figures.lines(ax, short_names, "design", metric, by="method")
+    figures.lines(ax, short_names, "design", metric, by="estimator")
     ax.set(title=title, xlim=(-0.3, 1.3), ylim=(0, None))
 figures.finish(figure)
 chapter.figure(
@@ -189,7 +189,7 @@ chapter.figure(
 # %% Report both
 values = []
 for metric in (BIAS, MSE, COVERAGE, RANKING):
-    for method, rows in twins.groupby("method", sort=False):
+    for method, rows in twins.groupby("estimator", sort=False):
         for design, row in rows.set_index("design").iterrows():
             values.append(reported(f"{metric}, {method}, {design}", row, metric))
 
@@ -202,7 +202,7 @@ chapter.claim(
 )
 
 # %% What the twin shows
-debiased_mse = twins.query("method == 'De-biased'").set_index("design")[MSE]
+debiased_mse = twins.query("estimator == 'De-biased'").set_index("design")[MSE]
 chapter.say(
     chapter.conclusion(
         "**Not on our design, at our tuning.** The twin behaves like the real design."
@@ -253,7 +253,7 @@ def variants_replicate(rng, scenario, variants, resamples):
         covered = (lower <= beta) & (beta <= upper)
         rows.append(
             {
-                "method": name,
+                "estimator": name,
                 "coef": result.coef,
                 "Total MSE": np.sum((result.coef - beta) ** 2),
                 "Coverage of non-zeros": covered[beta != 0].mean(),
@@ -301,7 +301,7 @@ tuned = {design: run_variants(design, VARIANTS) for design in scenarios}
 
 # %% Draw the variants
 summaries = {design: summary(run, [MSE, COVERAGE, RANKING]) for design, run in tuned.items()}
-tuning = tables.joined(summaries, ["design"]).rename(columns={"method": "variant"})
+tuning = tables.joined(summaries, ["design"]).rename(columns={"estimator": "variant"})
 
 titles = {MSE: "Total MSE", COVERAGE: "Coverage", RANKING: "ReDiscovery", BIAS: "Bias²"}
 figure, axes = figures.panels(2, 4, height=2.7, sharey=True)
@@ -410,15 +410,15 @@ RIDGES = {
 ridged = run_variants("Housing", RIDGES)
 
 # %% Draw coverage against MSE
-defaults = tuned["Housing"].sel({"method": list(liu_yu.METHODS)})
+defaults = tuned["Housing"].sel(estimator=list(liu_yu.METHODS))
 compared = pd.concat(summary(run, [MSE, COVERAGE, RANKING, LENGTH]) for run in (defaults, ridged))
-compared = compared.set_index("method")
+compared = compared.set_index("estimator")
 
 points = {}
 for name, row in compared.iterrows():
     estimator, resampling = (VARIANTS | RIDGES)[name]
     points[name] = {
-        "method": "Partial ridge" if name in RIDGES else name,
+        "estimator": "Partial ridge" if name in RIDGES else name,
         "ridge penalty": estimator.ridge if name in RIDGES else np.nan,
         "resampling": resampling,
         **row[[MSE, f"{MSE} s.e.", COVERAGE, f"{COVERAGE} s.e."]],
@@ -426,7 +426,7 @@ for name, row in compared.iterrows():
 trade_off = pd.DataFrame.from_dict(points, orient="index")
 
 figure, ax = figures.panels(height=2.9)
-figures.lines(ax, trade_off, MSE, COVERAGE, by="method", markersize=5, linestyle="")
+figures.lines(ax, trade_off, MSE, COVERAGE, by="estimator", markersize=5, linestyle="")
 for name in RIDGES:
     position = trade_off.loc[name, [MSE, COVERAGE]].tolist()
     ax.annotate(name.replace("ridge", "ρ ="), position, xytext=(6, -8), textcoords="offset points")
@@ -511,8 +511,8 @@ scores = {}
 summaries = {}
 for design, run in study.items():
     found = run["rediscovery"].sel(errors="skewed", drop=True).mean("k")
-    rankings = found.sel(ranking="99%", drop=True).to_dataset("method")
-    rankings[SIZE] = found.sel({"method": "Lasso", "ranking": "Estimate alone"}, drop=True)
+    rankings = found.sel(ranking="99%", drop=True).to_dataset("estimator")
+    rankings[SIZE] = found.sel(estimator="Lasso", ranking="Estimate alone", drop=True)
     rankings[ENTRY] = entry_score.sel(design=design, drop=True)
     scores[design] = rankings
     summaries[design] = tables.summarise_array(rankings.to_dataarray("ranking"), RANKING)

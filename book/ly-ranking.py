@@ -74,7 +74,7 @@ def replicate(rng, scenario, snr, errors, resamples):
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -98,8 +98,7 @@ coverage = by_design(lambda run: run["covered"].where(run["beta"] != 0).mean("fe
 
 scores = rediscovery.mean("k")  # for each of five rankings
 score = scores.sel(ranking="99%")  # for the generalized t-statistic
-# A method is selected by a dict, because sel has an argument of its own called "method".
-lead = score - score.sel({"method": "De-biased"})
+lead = score - score.sel(estimator="De-biased")
 
 PAPER_SNRS = [0.5, 2]  # the paper shows these, with skewed errors
 paper_settings = [(design, snr) for design in study for snr in PAPER_SNRS]
@@ -111,7 +110,7 @@ for id, design, original in (("ly-fig4", "fMRI", "4"), ("ly-figs2", "Housing", "
 
     figure, axes = figures.panels(2, 2, height=2.1, sharex=True, sharey=True)
     for ax, (snr, rows) in zip(axes.flat, curves.groupby("snr"), strict=True):
-        figures.lines(ax, rows, "k", "ReDiscovery", by="method", markersize=2.5)
+        figures.lines(ax, rows, "k", "ReDiscovery", by="estimator", markersize=2.5)
         ax.set(title=f"SNR {snr:g}", xticks=[1, 5, 10, 15, 20])
     figures.finish(figure, "k", "ReDiscovery(k); a perfect ranking gives k")
     chapter.figure(
@@ -129,10 +128,10 @@ for id, design, original in (("ly-fig4", "fMRI", "4"), ("ly-figs2", "Housing", "
 values = []
 for design, snr in paper_settings:
     for method in ("LassoOLS", "Lasso"):
-        ahead = lead.sel({"method": method}).sel(design=design, snr=snr, errors="skewed")
+        ahead = lead.sel(estimator=method, design=design, snr=snr, errors="skewed")
         values.append(claims.positive(f"{method} minus De-biased, {design}, SNR {snr}", ahead))
 for design in study:
-    ahead = lead.sel({"method": "LassoOLS"}).sel(design=design, errors="skewed")
+    ahead = lead.sel(estimator="LassoOLS", design=design, errors="skewed")
     at_low = claims.average("SNR 0.5", ahead.sel(snr=0.5))
     at_high = claims.average("SNR 2", ahead.sel(snr=2))
     name = f"LassoOLS's lead, {design}: SNR 0.5 minus SNR 2"
@@ -179,7 +178,7 @@ figure, axes = figures.panels(2, 2, height=2.0, sharex=True)
 for ax, (design, snr) in zip(axes.flat, paper_settings, strict=True):
     rows = levels.query("design == @design and snr == @snr")
     rows = rows.assign(ranking=rows["ranking"].str.replace(" ", "\n"))
-    figures.lines(ax, rows, "ranking", "mean ReDiscovery", by="method")
+    figures.lines(ax, rows, "ranking", "mean ReDiscovery", by="estimator")
     ax.set_title(f"{design}, SNR {snr}")
 figures.finish(
     figure,
@@ -202,7 +201,7 @@ margin_of_99 = pooled.sel(ranking="99%") - pooled
 
 values = []
 for method in liu_yu.METHODS:
-    margin = margin_of_99.sel({"method": method})
+    margin = margin_of_99.sel(estimator=method)
     judge = claims.average if method == "De-biased" else claims.positive
     for level in ("90%", "95%"):
         values.append(judge(f"{method}: 99% minus {level}", margin.sel(ranking=level)))
@@ -262,8 +261,8 @@ we use both of its own.
 """
 
 # %% Draw what refitting gains
-lasso = {"method": "Lasso", "errors": "skewed"}
-refit = {"method": "LassoOLS", "errors": "skewed"}
+lasso = {"estimator": "Lasso", "errors": "skewed"}
+refit = {"estimator": "LassoOLS", "errors": "skewed"}
 ranking_gain = score.sel(refit) - score.sel(lasso)
 mse_fall = (mse.sel(lasso) - mse.sel(refit)) / mse.sel(lasso).mean("replicate")
 gains = tables.summarise_array(ranking_gain, "Gain in mean ReDiscovery")
@@ -334,8 +333,8 @@ handed, with the penalties given.
 """
 
 # %% Judge the other settings
-debiased = {"method": "De-biased"}
-lasso_ols = {"method": "LassoOLS"}
+debiased = {"estimator": "De-biased"}
+lasso_ols = {"estimator": "LassoOLS"}
 differences = {
     "MSE, De-biased minus LassoOLS": mse.sel(debiased) - mse.sel(lasso_ols),
     "Coverage, De-biased minus LassoOLS": coverage.sel(debiased) - coverage.sel(lasso_ols),

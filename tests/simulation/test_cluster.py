@@ -24,7 +24,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(tmp_path, monkeyp
         while len(stored) < 5 and not finished.is_set():
             time.sleep(0.01)
             stored = list(cache.folder().glob("results/*/*-*"))
-        killed.append(int(cache.load(stored[0])["pid"][0]))
+        block = cache.Entry(stored[0].parent).load(stored[0].name)
+        killed.append(int(block["pid"][0]))
         os.kill(killed[0], signal.SIGKILL)
 
     design = lb.Design(predictors(300, 100))

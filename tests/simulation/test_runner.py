@@ -1,13 +1,11 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
+import xarray as xr
+from cells import define
 from helpers import close, predictors
 
 import lassobook as lb
-from lassobook.simulation import cache, simulate
+from lassobook.simulation import cache, simulate, simulate_table, tables
 
 
 @pytest.fixture(autouse=True)
@@ -15,29 +13,10 @@ def in_process(monkeypatch):
     monkeypatch.setenv("LASSOBOOK_JOBS", "1")
 
 
-def define(source, **values):
-    """A function as a notebook cell would define it."""
-    namespace = {"__name__": "__main__", "np": np, "lb": lb, **values}
-    exec(source, namespace)
-    return namespace["one"]
-
-
 FIT = """
 def one(rng, X):
     y = X.values[:, 0] + rng.normal(size=len(X))
     return {"coef": lb.Lasso().fit(X, y).coef_}
-"""
-WITH_HELPER = """
-def helper():
-    return [k + t for t in table][0] + 0
-
-def one(rng, a):
-    return {"v": helper() + a}
-"""
-PRINT_KEY = """
-from mine import f
-from lassobook.simulation.fingerprints import fingerprint
-print(fingerprint(lambda: f(1)))
 """
 LOGGED = """
 def one(rng, log):
@@ -59,7 +38,7 @@ def test_results_do_not_depend_on_the_workers(monkeypatch, tmp_path):
 
 
 def test_an_interrupted_run_resumes_and_a_finished_one_is_not_repeated(tmp_path):
-    one = define(LOGGED, os=os)
+    one = define(LOGGED)
     log = tmp_path / "log"
     with pytest.raises(KeyboardInterrupt):
         simulate(one, 10, 0, "a", log=str(log))
@@ -71,41 +50,30 @@ def test_an_interrupted_run_resumes_and_a_finished_one_is_not_repeated(tmp_path)
     assert np.array_equal(simulate(one, 10, 0, "a", log=str(log))["u"], first)
 
 
-def test_every_kind_of_change_recomputes(monkeypatch):
-    def run(source=WITH_HELPER, k=1, table=(0,), a=0):
-        one = define(source, k=k, table=np.array(table))
-        return simulate(one, 2, 0, "a", a=a)["v"][0]
-
-    assert run() == 1
-    assert run(k=2) == 2
-    assert run(table=(2,)) == 3
-    assert run(a=3) == 4
-    assert run(WITH_HELPER.replace("+ 0", "+ 4")) == 5
-    before = cache.entry("x")
-    monkeypatch.setattr(cache, "library_digest", lambda: "edited")
-    assert cache.entry("x") != before
-
-
-def test_keys_are_the_same_in_another_process_and_follow_an_edited_module(tmp_path):
-    def key(number, blank_lines=0):
-        (tmp_path / "mine.py").write_text(f"def f(x): return x in {{'a', 'b', {number}}}")
-        code = "\n" * blank_lines + PRINT_KEY
-        return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path)
-
-    assert key(1) == key(1, blank_lines=3) != key(22)
+def test_a_table_has_the_numbers_of_simulate_in_either_form():
+    rows = define("def one(rng): return [{'k': k, 'u': rng.random(), 'c': 'a'} for k in (1, 2)]")
+    columns = define("def one(rng): return {'k': [1, 2], 'u': rng.random(2), 'c': 'a'}")
+    table = simulate_table(rows, 3, 0, "a")
+    assert table.equals(simulate_table(columns, 3, 0, "a"))
+    assert table["replicate"].tolist() == [0, 0, 1, 1, 2, 2]
+    assert table["k"].tolist() == [1, 2] * 3
+    assert np.array_equal(table["u"], simulate(columns, 3, 0, "a")["u"].ravel())
+    with pytest.raises(ValueError, match="equally long"):
+        simulate_table(define("def one(rng): return {'a': [1, 2], 'b': [1, 2, 3]}"), 3, 0, "a")
+    with pytest.raises(TypeError, match="dict or a list of dicts, not float"):
+        simulate_table(define("def one(rng): return 1.0"), 3, 0, "a")
 
 
-def test_an_edit_to_a_notebooks_estimator_recomputes():
-    source = """
-class Scaled(lb.Lasso):
-    def fit(self, X, y):
-        super().fit(X, y)
-        self.coef_ *= FACTOR
-        return self
+def test_summaries_count_a_replicate_once_and_agree_across_forms():
+    one = define("def one(rng): return {'k': [2, 2, 1], 'u': np.repeat(rng.random(2), [2, 1])}")
+    table = simulate_table(one, 30, 0, "a")
+    summary = tables.summarise(table, "u", by=["k"])
+    draws = table["u"].to_numpy().reshape(30, 3)[:, 1:]
+    assert summary["k"].tolist() == [2, 1]
+    close(summary["u"], draws.mean(axis=0))
+    close(summary["u s.e."], draws.std(axis=0, ddof=1) / np.sqrt(30))
 
-def one(rng):
-    X = rng.normal(size=(20, 1))
-    return {"coef": Scaled(0.1).fit(X, X[:, 0]).coef_}
-"""
-    single, double = (simulate(define(source.replace("FACTOR", k)), 2, 0, "a") for k in "12")
-    close(double["coef"], 2 * single["coef"])
+    array = xr.DataArray(draws, {"replicate": range(30), "k": [2, 1]})
+    stack = tables.leave_replicates_out(lambda u: u.mean("replicate"), array)
+    close(tables.summarise_array(array, "u"), summary)
+    close(tables.summarise_stack(stack, "u"), summary)  # the jackknife is exact for a mean

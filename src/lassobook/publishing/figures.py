@@ -1,6 +1,7 @@
 """The book's one figure style, and helpers that draw in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -112,6 +113,15 @@ def _styled(ax: Axes, label: str, style: dict[str, Any]) -> dict[str, Any]:
     _series_drawn[ax] = turn + 1
     colour, marker = METHODS.get(label.lstrip("_"), (PALETTE[turn], MARKERS[turn]))
     return {"color": colour, "marker": marker, "label": label, **style}
+
+
+def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Each method's label, colour and marker. A new one takes those that the others leave."""
+    names = list(names)
+    taken = {METHODS[name][0] for name in names if name in METHODS}
+    spare = cycle([pair for pair in zip(PALETTE, MARKERS, strict=True) if pair[0] not in taken])
+    pairs = {name: METHODS.get(name) or next(spare) for name in names}
+    return {name: {"label": name, "color": c, "marker": m} for name, (c, m) in pairs.items()}
 
 
 def lines(ax: Axes, table: pd.DataFrame, x: str, y: str, by: str = "", **style: Any) -> None:

@@ -59,7 +59,7 @@ def keys_of(parts: list[Any]) -> list[str] | None:
     """The fingerprint of each part; or None, with a warning, if one cannot be packed whole."""
     try:
         return [fingerprint(part) for part in parts]
-    except (pickle.PicklingError, TypeError) as error:
+    except Exception as error:  # an object may refuse to be pickled with any exception
         warn(f"This computation runs on one core and is not cached, because: {error}.")
         return None
 

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from sklearn.base import clone
 
 from ..checks import check_choice, check_count, check_number
 from . import answers, exchange, liu_yu
 from .experiment import Results
 from .runner import simulate
 from .scenario import Scenario
-from .tables import joined, summarise_array
+from .tables import joined, leave_replicates_out, summarise_array, summarise_stack
 
 NAME = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.()+=-]){0,39}")  # stays text in a page, plot or CSV file
 DIMENSIONS = {"coef": "feature", "covered": "feature", "length": "feature", "rediscovery": "k"}
@@ -34,7 +35,7 @@ class Comparison:
     ----------
     scores : dict of xarray Datasets
         By design: "coef", "covered" and "length" for each "feature", and "rediscovery" for each
-        "k"; all by "snr", "replicate" and "method".
+        "k"; all by "snr", "replicate" and "estimator".
     scenarios : dict
         By design: X as `design`, and the truth as `beta`.
     seed : int
@@ -47,6 +48,14 @@ class Comparison:
     def mse(self) -> pd.DataFrame:
         """The squared error, summed over the coefficients."""
         return self._table("MSE", lambda s: ((s.coef - s.beta) ** 2).sum("feature", skipna=False))
+
+    def error_parts(self) -> pd.DataFrame:
+        """The "total" over the coefficients of each "part": raw squared bias, variance and MSE."""
+        tables = {
+            design: summarise_stack(leave_replicates_out(_error_parts, s.coef - s.beta), "total")
+            for design, s in self.scores.items()
+        }
+        return _tidy(tables, "total")
 
     def coverage(self) -> pd.DataFrame:
         """The coverage of the large, the small and the zero coefficients."""
@@ -73,7 +82,7 @@ class Comparison:
             (design, snr, method)
             for design, scores in self.scores.items()
             for snr in scores.indexes["snr"]
-            for method in scores.indexes["method"]
+            for method in scores.indexes["estimator"]
         ]
         return wide.reindex(order).reset_index()
 
@@ -95,7 +104,19 @@ class Comparison:
 
     def _table(self, value: str, measure: Callable[[xr.Dataset], xr.DataArray]) -> pd.DataFrame:
         tables = {name: summarise_array(measure(s), value) for name, s in self.scores.items()}
-        return joined(tables, ["design"]).dropna(subset=value).reset_index(drop=True)
+        return _tidy(tables, value)
+
+
+def _tidy(by_design: dict[str, pd.DataFrame], value: str) -> pd.DataFrame:
+    table = joined(by_design, ["design"]).rename(columns={"estimator": "method"})
+    return table.dropna(subset=value).reset_index(drop=True)
+
+
+def _error_parts(errors: xr.DataArray) -> xr.DataArray:
+    squared_bias = errors.mean("replicate", skipna=False) ** 2
+    mse = (errors**2).mean("replicate", skipna=False)
+    parts = xr.Dataset({"raw bias²": squared_bias, "variance": mse - squared_bias, "MSE": mse})
+    return parts.to_dataarray("part").sum("feature", skipna=False)
 
 
 def compare(
@@ -124,9 +145,9 @@ def compare(
         default the size of "coef". An array of estimates, a fitted estimator with `coef_`, or what
         `bootstrap` returns will also do.
 
-        In place of a function, give results that were computed elsewhere: a DataFrame or the path
-        of a CSV file, with those columns after "design", "snr", "replicate" and "feature". The last
-        two count from 1.
+        In place of a function, give a scikit-learn regressor; or results that were computed
+        elsewhere, as a DataFrame or the path of a CSV file, with those columns after "design",
+        "snr", "replicate" and "feature". The last two count from 1.
     resamples : int
         For the bootstraps of the book's three methods.
 
@@ -153,10 +174,11 @@ def compare(
     plain = {design: liu_yu.scenario(design, recordings, scores=False) for design in designs}
     for name, method in methods.items():
         with _blaming(name):
-            source = method if callable(method) else exchange.read(method)
+            is_code = callable(method) or hasattr(method, "get_params")
+            source = method if is_code else exchange.read(method)
             for design, scenario in plain.items():
                 runs = [_run(source, scenario, float(snr), replicates, seed) for snr in snrs]
-                theirs[design].append(_labelled(runs).expand_dims(method=[name]))
+                theirs[design].append(_labelled(runs).expand_dims(estimator=[name]))
 
     scenarios = {design: liu_yu.scenario(design, recordings) for design in designs}
     study = liu_yu.study(scenarios, replicates, resamples, seed, snrs=snrs, errors=["skewed"])
@@ -204,12 +226,13 @@ def _run(source: Any, scenario: Scenario, snr: float, replicates: int, seed: int
     return simulate(_replicate, replicates, seed, stream, method=source, scenario=scenario, snr=snr)
 
 
-def _replicate(
-    rng: np.random.Generator, method: Callable[..., Any], scenario: Scenario, snr: float
-) -> Results:
+def _replicate(rng: np.random.Generator, method: Any, scenario: Scenario, snr: float) -> Results:
     y = scenario.response(rng, snr)
+    X = scenario.design.values
+    if not callable(method):
+        return answers.score(clone(method).fit(X, y), scenario.beta)
     options = {"rng": rng} if "rng" in inspect.signature(method).parameters else {}
-    return answers.score(method(scenario.design.values, y, **options), scenario.beta)
+    return answers.score(method(X, y, **options), scenario.beta)
 
 
 def _labelled(runs: list[Results]) -> xr.Dataset:
@@ -225,7 +248,7 @@ def _labelled(runs: list[Results]) -> xr.Dataset:
 def _together(study: xr.Dataset, theirs: list[xr.Dataset]) -> xr.Dataset:
     """All the methods. What one does not return is NaN."""
     ours = study.sel(errors="skewed", ranking="99%", drop=True)[list(DIMENSIONS)]
-    blank = xr.full_like(ours.isel(method=0, drop=True), np.nan, float)
-    filled = [blank.expand_dims(method=one["method"]).assign(one.data_vars) for one in theirs]
-    scores = xr.concat([ours, *filled], "method", coords="minimal", compat="override")
-    return scores.transpose("snr", "replicate", "method", ...)
+    blank = xr.full_like(ours.isel(estimator=0, drop=True), np.nan, float)
+    filled = [blank.expand_dims(estimator=one["estimator"]).assign(one.data_vars) for one in theirs]
+    scores = xr.concat([ours, *filled], "estimator", coords="minimal", compat="override")
+    return scores.transpose("snr", "replicate", "estimator", ...)

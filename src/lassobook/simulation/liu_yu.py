@@ -129,7 +129,7 @@ def replicate(
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"method": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": method, **assess(result, scenario.beta)})
     return rows
 
 
@@ -200,17 +200,18 @@ def study(
 
 
 def labelled(results: Results, scenario: Scenario) -> xr.Dataset:
-    """What `simulate` returns for replicates with a row for each "method", with named axes.
+    """What `simulate` returns for replicates with a row for each "estimator", with named axes.
 
-    The dimensions are "replicate" and "method"; then "feature", or for "rediscovery" the "ranking"
-    and "k". Each feature has its true "beta" and its "group": large, small or zero.
+    The dimensions are "replicate" and "estimator" (not "method", which is an option of `sel`);
+    then "feature", or for "rediscovery" the "ranking" and "k". Each feature has its true "beta"
+    and its "group": large, small or zero.
     """
     group = np.empty(len(scenario.beta), object)
     for name, columns in scenario.groups.items():
         group[columns] = name
     coordinates = {
-        "replicate": np.arange(len(results["method"])),
-        "method": results["method"][0],
+        "replicate": np.arange(len(results["estimator"])),
+        "estimator": results["estimator"][0],
         "feature": np.arange(len(group)),
         "beta": ("feature", scenario.beta),
         "group": ("feature", group.astype(str)),
@@ -219,9 +220,9 @@ def labelled(results: Results, scenario: Scenario) -> xr.Dataset:
     }
     further = {2: (), 3: ("feature",), 4: ("ranking", "k")}
     variables = {
-        name: (("replicate", "method", *further[values.ndim]), values)
+        name: (("replicate", "estimator", *further[values.ndim]), values)
         for name, values in results.items()
-        if name != "method"
+        if name != "estimator"
     }
     return xr.Dataset(variables, coordinates)
 

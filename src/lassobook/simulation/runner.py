@@ -62,7 +62,7 @@ def simulate(
         finished = count - sum(map(len, missing))
         bar = tqdm(total=count, initial=finished, desc=label, delay=1, mininterval=1, leave=False)
         with bar:
-            for block, results, read in run_blocks(experiment, keys, missing):
+            for block, results, read in run_blocks(experiment, missing):
                 stored.store(_name(block), results, read)
                 done[block] = results
                 bar.update(len(block))

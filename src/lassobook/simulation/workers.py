@@ -1,5 +1,6 @@
 """Run blocks of replicates in this process, in local workers, or on a Dask cluster."""
 
+import hashlib
 import os
 import pickle
 import warnings
@@ -11,12 +12,14 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from ..context import Context
+from ..inference.design import Design
 from ..solvers.compiling import Array
 from . import cache, inputs
 from .experiment import Experiment, Results
 from .parcels import pack
+from .scenario import Scenario
 
-# A worker's unpacked parcels, by fingerprint, so that a Design keeps its Gram matrix.
+# A worker's unpacked parcels, by digest, so that a Design keeps its Gram matrix.
 _unpacked: dict[str, Any] = {}
 
 
@@ -47,19 +50,24 @@ def check_scheduler(address: str) -> None:
         raise OSError(f"No Dask scheduler answers at {address}: {error}") from None
 
 
-def run_blocks(experiment: Experiment, keys: list[str], blocks: list[range]) -> Iterator[Finished]:
-    """Yield each block as it is finished. `keys` are the fingerprints of the experiment's parts.
+def run_blocks(experiment: Experiment, blocks: list[range]) -> Iterator[Finished]:
+    """Yield each block as it is finished.
 
-    Even in this process, a block runs on an unpacked copy, which holds just what the keys describe.
+    Even in this process a block runs on an unpacked copy, which holds just what keys the cache.
     """
     if not blocks:
         return
     # As arrays, the parcels reach each worker once: memory-mapped by joblib, scattered by Dask.
     # Dask names data by content, and an earlier client may be releasing the same; so add a salt.
     salt = os.urandom(8)
-    parcels = [np.frombuffer(pack(part) + salt, np.uint8) for part in experiment.parts()]
-    function_key, *argument_keys = keys
-    keys = [function_key + salt.hex(), *argument_keys]  # its helpers may remember an earlier run
+    parcels = []
+    keys = []
+    for part in experiment.parts():
+        packed = pack(part)
+        parcels.append(np.frombuffer(packed + salt, np.uint8))
+        # Only a design is kept from an earlier run: a function might remember an old input.
+        is_design = isinstance(part, (Design, Scenario))
+        keys.append(hashlib.sha256(packed).hexdigest() if is_design else os.urandom(16).hex())
     job = (cache.library_digest(), experiment.with_parts([None] * len(parcels)), keys)
     scheduler = Context.current().scheduler
     if local_jobs() == 1 and not scheduler:

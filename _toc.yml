@@ -11,12 +11,14 @@ parts:
       - file: fk-power
       - file: fk-nonconvex
       - file: fk-comments
+      - file: fk-setting
   - caption: II. Liu and Yu (2017)
     chapters:
       - file: ly-designs
       - file: ly-mse
       - file: ly-coverage
       - file: ly-ranking
+      - file: ly-compare
   - caption: III. Beyond the papers
     chapters:
       - file: fk-open

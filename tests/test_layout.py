@@ -52,7 +52,7 @@ def test_chapters_use_public_names_only(script):
 
 @pytest.mark.parametrize("name", lb.__all__)
 def test_every_public_name_is_in_the_manual(name):
-    assert re.search(rf":: lassobook\.{name}\b", (BOOK / "api.py").read_text("utf-8"))
+    assert re.search(rf":: lassobook\.{name}\b", (BOOK / "_api.md").read_text("utf-8"))
     public = getattr(lb, name)
     if inspect.isfunction(public):
         sections = re.findall(r"(\w+)\n\s*---", public.__doc__)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lassobook.publishing import claims, prose
+from lassobook.publishing import claims
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,3 @@ def test_the_ks_limit_is_the_five_percent_point_of_500_draws():
     from scipy.stats import kstwo
 
     assert kstwo.isf(0.05, 500) == pytest.approx(claims.KS_LIMIT, abs=1e-3)
-
-
-def test_fields_in_prose():
-    assert prose.evaluate("x['a']\n * 2:.0%", {"x": {"a": -0.25}}) == "−50%"
-    with pytest.raises(ValueError, match="missing"):
-        prose.evaluate("missing", {})

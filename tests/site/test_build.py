@@ -23,28 +23,38 @@ parts:
   - file: two
 """
 CHAPTER = '''# %% [markdown]
-r"""
+"""
 # Chapter NAME
 
-The mean is {{draws.mean():.6f}}; see [](#NAME-figure).
+**What is the mean?**
+
+## Draws
+
+See Figure NAME-figure, [the front page](index.md) and Fan and Ke (2014).
 """
 
 # %% tags=["parameters"]
 seed = 0
 profile = "paper"
-count = 50
+count = 5 * 10
 
 # %%
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import simulate
+from lassobook.simulation import simulate_table
 
 chapter = Chapter("NAME", globals())
-draws = simulate(lambda rng: {"u": rng.random()}, count, seed, "u")["u"]
+chapter.require("count", count >= 2, "at least 2")
+draws = simulate_table(lambda rng: {"u": rng.random()}, count, seed, "u")
+
+# %%
 figure, ax = figures.panels()
-figures.scatter(ax, range(count), draws)
-chapter.figure("NAME-figure", figure, "Draws.", "Dots.")
-chapter.claim("CLAIM", "They are positive.", claims.ORDERING, [claims.positive("Mean", draws)])
+figures.points(ax, draws, "replicate", "u")
+chapter.figure("NAME-figure", figure, "Draws.", "Dots.", data=draws)
+chapter.claim("CLAIM", "They are positive.", "A rule.", [claims.positive("Mean", draws["u"])])
+
+# %%
+chapter.answer(f"The mean is {draws['u'].mean():.6f}.")
 '''
 
 
@@ -56,7 +66,7 @@ def root(tmp_path):
     shutil.copy(sources.root() / "book/references.bib", root / "book")
     (root / "_toc.yml").write_text(CONTENTS)
     (root / "book/index.md").write_text("# Front\n\n{{book.scorecard()}}\n")
-    for name, claim in (("one", "FK1"), ("two", "LY1")):
+    for name, claim in (("one", "FK1"), ("two", "AB1")):
         (root / f"book/{name}.py").write_text(CHAPTER.replace("NAME", name).replace("CLAIM", claim))
     return root
 
@@ -69,7 +79,8 @@ def edit(file, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
-def test_build_rebuild_and_failures(root, tmp_path):
+def test_build_rebuild_and_failures(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "commit", lambda: "first")
     site = tmp_path / "site"
     site.mkdir()
     (site / "CNAME").write_text("mine")
@@ -81,13 +92,15 @@ def test_build_rebuild_and_failures(root, tmp_path):
         url="https://example.org/book",
         repository="https://example.org/r.git",
     ).run()
-    claim = json.loads((site / "claims.json").read_text())[0]
-    mean = pd.read_csv(site / "figures/one-figure.csv")["y"].mean()
+    _, claim = json.loads((site / "claims.json").read_text())
+    mean = pd.read_csv(site / "figures/one-figure.csv")["u"].mean()
     page = (site / "one.html").read_text()
     assert (claim["verdict"], claim["page"]) == ("reproduced", "one.html")
     assert claim["values"][0]["estimate"] == pytest.approx(mean)
-    assert f"The mean is {mean:.6f}" in page
-    assert "https://example.org/r/blob/" in page
+    assert f"What is the mean?</strong>\nThe mean is {mean:.6f}" in page
+    assert 'href="#one-figure"' in page.split("See ")[1][:80]
+    assert "two.html#ab1" in (site / "index.html").read_text()  # another paper is scored too
+    assert "https://example.org/r/blob/first/" in page
     assert (
         "seed 3. https://example.org/book/one.html#one-figure"
         in Image.open(site / "figures/one-figure.png").info["Description"]
@@ -95,10 +108,13 @@ def test_build_rebuild_and_failures(root, tmp_path):
     assert "seed = 3" in nbformat.read(site / "notebooks/one.ipynb", 4).cells[1].source
 
     edit(root / "book/two.py", "chapter = ", "1 / 0\nchapter = ")
-    Build(site, root=root, seed=3, parameters={"count": 7}).run(("one",))  # two is not run again
+    monkeypatch.setattr(sources, "commit", lambda: "second")
+    options = {"parameters": {"count": 7}, "repository": "https://example.org/r"}
+    Build(site, root=root, seed=3, **options).run(("one",))  # two is not run again
     verdicts = [claim["verdict"] for claim in json.loads((site / "claims.json").read_text())]
-    assert verdicts == ["reproduced (not the paper's setting)", "reproduced"]
-    assert "mybinder" not in (site / "one.html").read_text()
+    assert verdicts == ["reproduced", "reproduced (not the paper's setting)"]
+    assert "/blob/second/" in (site / "one.html").read_text()
+    assert "/blob/first/" in (site / "two.html").read_text()
 
     good = snapshot(site)
     with pytest.raises(BuildError, match=r"Chapter two failed .* ZeroDivisionError"):
@@ -108,11 +124,45 @@ def test_build_rebuild_and_failures(root, tmp_path):
     edit(root / "book/index.md", "# Front", "# Front\n\n[see](#nowhere)")
     with pytest.raises(BuildError, match=r"index\.md.*nowhere"):
         Build(site, root=root, seed=3).run(("index",))
+    with pytest.raises(BuildError, match=r"holds two\.html, which this run would remove"):
+        Build(site, root=root).run_alone("one")
     assert snapshot(site) == good
     assert (site / "CNAME").read_text() == "mine"
 
 
-def test_an_unknown_chapter_lists_the_real_ones(tmp_path):
-    result = CliRunner().invoke(cli.main, ["build", "--output", str(tmp_path), "fk-nul"])
+def test_one_chapter_alone(root, tmp_path):
+    edit(root / "book/two.py", "chapter = ", "1 / 0\nchapter = ")
+    edit(root / "book/one.py", " and Fan and Ke (2014)", "")
+    out = tmp_path / "out"
+    page = Build(out, root=root, parameters={"count": 7}).run_alone("one")
+    draws = pd.read_csv(out / "figures/one-figure.csv")["u"]
+    assert len(draws) == 7
+    assert f"The mean is {draws.mean():.6f}" in page.read_text()
+    assert "count = 7" in (out / "figures/one-figure.bib").read_text()
+
+    good = snapshot(out)
+    with pytest.raises(BuildError, match="no parameter cuont; it has seed, profile, count"):
+        Build(out, root=root, parameters={"cuont": 7}).run_alone("one")
+    with pytest.raises(BuildError, match="count must be at least 2, not 1"):
+        Build(out, root=root, parameters={"count": 1}).run_alone("one")
+    assert snapshot(out) == good
+
+
+def test_a_setting_with_more_columns_than_rows(tmp_path):
+    setting = {"n": 30, "p": 60, "design": "equal", "sigma_known": False, "replicates": 30}
+    arguments = [text for pair in setting.items() for text in ("-p", *map(str, pair))]
+    command = ["run", "fk-setting", "--jobs", "1", "--output", str(tmp_path / "out"), *arguments]
+    result = CliRunner().invoke(cli.main, command)
+    assert result.exit_code == 0, result.output
+    assert "n = 30, p = 60, equal correlation 0.5" in (tmp_path / "out/fk-setting.html").read_text()
+    for name in ("null", "size", "power"):
+        assert "n = 30, p = 60" in (tmp_path / f"out/figures/fk-setting-{name}.bib").read_text()
+    power = pd.read_csv(tmp_path / "out/figures/fk-setting-power.csv")
+    assert set(power["test"]) == {"Covariance test", "Spacing test", "Permutation test"}
+
+
+@pytest.mark.parametrize("command", ["build", "run"])
+def test_an_unknown_chapter_lists_the_real_ones(tmp_path, command):
+    result = CliRunner().invoke(cli.main, [command, "--output", str(tmp_path), "fk-nul"])
     assert result.exit_code == 1
     assert "fk-null" in result.output

@@ -6,15 +6,13 @@ Run after `make book`, with `make check-site`. LASSOBOOK_SITE names another buil
 import json
 import os
 import shutil
-import subprocess
-import sys
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import nbformat
+import pandas as pd
 import pytest
 import yaml
 from bs4 import BeautifulSoup
@@ -107,7 +105,16 @@ def test_exports_carry_their_citation():
     for figure in published("figures"):
         for suffix in ("svg", "png", "pdf", "bib"):
             assert stamp.encode() in (SITE / f"figures/{figure['id']}.{suffix}").read_bytes()
-        assert len((SITE / f"figures/{figure['id']}.csv").read_text().splitlines()) > 2
+
+
+def test_each_figures_numbers_are_a_tidy_table():
+    for figure in published("figures"):
+        table = pd.read_csv(SITE / f"figures/{figure['id']}.csv")
+        assert len(table) > 1
+        assert not {"x", "y", "series"} & set(table), figure["id"]
+        assert not table.duplicated().any(), figure["id"]
+    sizes = pd.read_csv(SITE / "figures/fk-choice.csv").filter(like="size")
+    assert set(sizes.to_numpy().ravel()) == {0, 1, 2, 3, 4}
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -127,7 +134,9 @@ def test_links_and_text(page):
         if not text.find_parent(["pre", "code"]) and not text.find_parent(class_="math")
     )
     assert [
-        mark for mark in ("{{", "np.float", "$$", "\\frac", "](#", " nan") if mark in prose
+        mark
+        for mark in ("{{", "np.float", "$$", "\\frac", "](", "{cite", "\\tag", " nan")
+        if mark in prose
     ] == []
 
 
@@ -158,26 +167,3 @@ def test_download_code_link_and_citation(tab):
     citation.locator(".highlight").last.hover()
     citation.locator("button.copybtn").last.click()
     assert tab.evaluate("navigator.clipboard.readText()").startswith("@misc{lassobook-fk-fig1")
-
-
-def test_a_downloaded_notebook_runs_elsewhere_with_other_parameters(tmp_path):
-    shutil.copy(SITE / "notebooks/fk-nonconvex.ipynb", tmp_path)
-    command = [
-        sys.executable,
-        "-m",
-        "papermill",
-        "fk-nonconvex.ipynb",
-        "out.ipynb",
-        "-p",
-        "replicates",
-        "100",
-    ]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    outputs = [
-        o.data
-        for cell in nbformat.read(tmp_path / "out.ipynb", 4).cells
-        for o in cell.get("outputs", ())
-        if "data" in o
-    ]
-    assert sum("image/png" in data for data in outputs) == 2
-    assert sum("not the paper's setting" in data.get("text/markdown", "") for data in outputs) == 2

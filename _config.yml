@@ -4,7 +4,7 @@ title: Inference with the lasso, rerun
 author: The lassobook contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [_extra]
+exclude_patterns: [_extra, _*.md]
 execute:
   execute_notebooks: "off"
 parse:

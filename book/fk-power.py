@@ -251,7 +251,8 @@ chapter.say(
     chapter.conclusion("Looking one step further recovers most of the loss."),
     r"At $\theta = 4$ the larger of $T_1$ and $T_2$ has power",
     f"{at_four['Larger of T1 and T2']:.2f}.",
-    "When the two signals enter together, the long gap comes *after* the second, and $T_2$ sees it.",
+    "When the two signals enter together, the long gap comes *after* the second, and $T_2$",
+    "sees it.",
     f"With one signal, the powers of the RSS drop and of $T_1$ differ by at most {widest_gap:.2f}.",
     chapter.conclusion("The RSS drop is still ahead."),
 )

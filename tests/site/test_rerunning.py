@@ -90,7 +90,6 @@ def test_papermill_names_a_bad_parameter(tmp_path, parameters, message):
 def lab(tmp_path):
     """JupyterLab as `make lab` starts it, on a copy of the chapters. Yields its page."""
     shutil.copytree(ROOT / "book", tmp_path / "book", ignore=shutil.ignore_patterns("lassobook-*"))
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
     (tmp_path / "app").mkdir()
     shutil.copy(ROOT / "book/.lab-settings.json", tmp_path / "app/overrides.json")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -112,7 +111,7 @@ def lab(tmp_path):
             program = shutil.which("chromium") or shutil.which("google-chrome")
             browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
             page = browser.new_page(viewport={"width": 1200, "height": 14000})  # every cell shows
-            page.set_default_timeout(SLOW)
+            page.set_default_timeout(60_000)
             page.goto(f"http://127.0.0.1:{port}/lab/tree/fk-power.py?token={token}")
             yield page
         finally:
@@ -151,7 +150,7 @@ def test_change_save_and_run_all_in_jupyterlab(lab, tmp_path):
     assert script.read_text("utf-8") == edited  # saving changes nothing else
 
     lab.get_by_role("menuitem", name="Run", exact=True).click()
-    lab.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    lab.locator(".lm-Menu [data-command='runmenu:run-all']").click()
     notebook = lab.locator(".jp-Notebook")
     expect(notebook.locator(".jp-OutputArea h2", has_text="References")).to_be_visible(timeout=SLOW)
     rendered = notebook.locator(".jp-RenderedMarkdown")

@@ -96,7 +96,7 @@ def cross_validate(
         fits = fit_along(problems, alphas[block], start, least_squares)
         start = fits.lasso[:, -1].copy()
         selected = fits.lasso != 0
-        supports = np.count_nonzero(selected, axis=2).mean(axis=0)
+        supports = selected.sum(axis=0).sum(axis=1) / len(selected)
         pairs = [(of_lasso, fits.lasso), (of_refit, fits.least_squares)]
         estimates = {search: coefs for search, coefs in pairs if not search.ended}
         losses = test_sets.losses(selected, list(estimates.values()))
@@ -113,7 +113,7 @@ class _TestSets:
     def __init__(self, training: Reweighting, folds: Folds, Y: Array) -> None:
         self.training = training
         self.sizes = folds.test.sum(axis=1)
-        self.rows = [np.flatnonzero(mask) for mask in folds.test]
+        self.rows = [mask.nonzero()[0] for mask in folds.test]
         self.responses = [Y[:, rows] for rows in self.rows]
         if training.columns.fit_intercept:
             for held_out, shares in zip(self.responses, training.shares, strict=True):
@@ -123,10 +123,12 @@ class _TestSets:
         """(estimates, folds, alphas) mean squared errors, from (folds * m, alphas, p) estimates."""
         matrix, means = self.training.columns.matrix, self.training.means
         losses = np.empty((len(estimates), len(self.rows), selected.shape[1]))
+        ever_selected = selected.reshape(len(self.rows), -1, selected.shape[2]).any(axis=1)
         for fold, (rows, Y) in enumerate(zip(self.rows, self.responses, strict=True)):
             own = slice(fold * len(Y), (fold + 1) * len(Y))
-            used = np.flatnonzero(selected[own].any(axis=(0, 1)))
-            X = matrix[used[:, None], rows] - means[fold, used, None]
+            (used,) = ever_selected[fold].nonzero()
+            X = matrix.take(used[:, None] * matrix.shape[1] + rows)  # faster than two indices
+            X -= means[fold, used, None]
             for k, coefs in enumerate(estimates):
                 errors = coefs[own].take(used, axis=2) @ X
                 errors -= Y[:, None]

@@ -57,7 +57,7 @@ import lassobook as lb
 from lassobook.messages import listing
 from lassobook.publishing import figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.publishing.markup import number
+from lassobook.publishing.markup import number, spreadsheet_cell
 
 chapter = Chapter("your-data", globals(), any_setting=True)
 chapter.require("level", 0 < level < 1, "between 0 and 1, such as 0.95")
@@ -148,13 +148,6 @@ k0 = fan_ke_steps()
 
 
 # %% Collect a row for each feature tags=["hide-input"]
-def spreadsheet_safe(name):
-    """A spreadsheet would run a name that starts like a formula."""
-    if name.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return "'" + name
-    return name
-
-
 INFERENCE = ["coef", "lower", "upper", "pvalue", "pvalue_adjusted"]
 first_entries = steps.drop_duplicates("feature").set_index("feature")
 found = debiased.to_frame(level)[INFERENCE].assign(
@@ -165,7 +158,7 @@ found = debiased.to_frame(level)[INFERENCE].assign(
     covariance_pvalue=first_entries["pvalue"],
 )
 if results:
-    found.rename(index=spreadsheet_safe).to_csv(results)
+    found.rename(index=spreadsheet_cell).to_csv(results)
 
 few_rows = min(10, n // 5)
 rare = (X.median() != X).sum() < few_rows

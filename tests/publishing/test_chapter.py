@@ -67,6 +67,13 @@ def test_a_figure_without_data_warns_and_has_no_csv(tmp_path):
     assert {path.suffix for path in tmp_path.rglob("f.*")} == {".svg", ".pdf", ".png", ".bib"}
 
 
+def test_a_readers_text_stays_text(tmp_path):
+    Chapter("fk-power", PAPER).table("t", pd.DataFrame({"name": ["=1+1"], "v": [-1]}), "Names.")
+    (file,) = tmp_path.rglob("t.csv")
+    assert file.read_text() == "name,v\n'=1+1,-1\n"
+    assert markup.code("a` <b>\n") == "`` a` <b> ``"
+
+
 def test_minus_signs_are_mended_in_text_alone():
     text = markup.prose(["From -1 (-0.5),", "not 10-20, $a = -1$ or `f( -1)`."])
     assert text == "From −1 (−0.5), not 10-20, $a = -1$ or `f( -1)`."

@@ -192,6 +192,9 @@ class Chapter:
         stem = self.folder / exhibit.stem
         stem.parent.mkdir(parents=True, exist_ok=True)
         if numbers is not None:
+            text = numbers.select_dtypes(exclude=["number", "bool"])
+            numbers = numbers.copy()
+            numbers[text.columns] = text.map(markup.spreadsheet_cell)
             numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
         Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, self.context.url), "utf-8")
         return stem

@@ -20,6 +20,18 @@ def prose(parts: Iterable[str]) -> str:
     return re.sub(minus, lambda match: match[1] or "−", text, flags=re.DOTALL)
 
 
+def code(text: str) -> str:
+    """Any text as inline code."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {' '.join(text.split())} {fence}"
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
+    return f"'{value}" if is_formula else value
+
+
 def number(value: Any, digits: int = 3) -> str:
     """A table cell: text as it is, a number to a few digits, nothing for a missing one."""
     if pd.isna(value):

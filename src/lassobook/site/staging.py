@@ -10,6 +10,7 @@ import nbformat
 
 from ..execution import notebooks
 from ..execution.errors import BuildError
+from ..publishing import markup
 from ..publishing.records import OUTPUT, FigureRecord, Record, TableRecord
 from . import cells, download, links, myst, templates
 from .catalogue import Catalogue
@@ -89,7 +90,7 @@ class Stage:
         notebook.cells = cells.staged(notebook, self._prose, self._published, self.web)
         notes = [self._rerun_links(name, executed.run.commit)] if self.web else []
         changed = [
-            f"`{key} = {value}`"
+            markup.code(f"{key} = {value}")
             for key, value in executed.run.parameters.items()
             if key not in ("seed", "profile")
         ]

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from glob import glob
 
 import numpy as np
 import pytest
@@ -48,12 +49,24 @@ def one(rng):
 PRINT_KEY = """
 import numba
 from mine import f
+from scipy.stats import norm
 from lassobook.simulation.parcels import fingerprint
 
 class Shift:
     by = numba.njit(lambda x: x + 1)
 
-print(fingerprint(lambda: Shift.by(f(1))))
+print(fingerprint(lambda: norm.cdf(Shift.by(f(1)))))
+"""
+PRINT_STAMP = """
+import os
+import lassobook as lb
+from lassobook.simulation import simulate
+
+def one(rng):
+    X = rng.normal(size=(30, 5))
+    return {"coef": lb.Lasso().fit(X, X[:, 0]).coef_, "stamp": os.urandom(8).hex()}
+
+print(simulate(one, 2, 0, "a")["stamp"])
 """
 
 
@@ -166,6 +179,27 @@ def test_a_file_that_a_replicate_opens_is_followed(tmp_path, monkeypatch, jobs):
         assert remember(np.loadtxt, file) == value
 
 
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_relative_path_follows_the_working_directory(tmp_path, monkeypatch, jobs):
+    monkeypatch.setenv("LASSOBOOK_JOBS", jobs)
+    one = define("def one(rng): return {'v': sum(map(np.loadtxt, glob('*.txt')))}", glob=glob)
+    for value in (1, 200):
+        (tmp_path / str(value)).mkdir()
+        monkeypatch.chdir(tmp_path / str(value))
+        np.savetxt("a.txt", [value])
+        assert first(one) == value
+    np.savetxt("b.txt", [5])
+    assert first(one) == 205
+
+
+def test_an_environment_variable_is_read_afresh(monkeypatch):
+    one = define("def one(rng): return {'v': os.environ['RHO']}")
+    for value in "12":
+        monkeypatch.setenv("RHO", value)
+        with pytest.warns(UserWarning, match="environment variable"):
+            assert first(one) == value
+
+
 def test_a_notebooks_class_is_followed_and_left_as_it_was():
     one = define(ESTIMATOR.replace("FACTOR", "1"), k=1)
     single = first(one, "coef")
@@ -173,6 +207,15 @@ def test_a_notebooks_class_is_followed_and_left_as_it_was():
     close(first(define(ESTIMATOR.replace("FACTOR", "2"), k=1), "coef"), 2 * single)
     one.__globals__["k"] = 3
     close(first(one, "coef"), 3 * single)
+
+
+def test_a_new_process_reuses_the_results_though_its_folder_has_changed(tmp_path):
+    def run():
+        return subprocess.check_output([sys.executable, "-c", PRINT_STAMP], cwd=tmp_path)
+
+    before = run()
+    (tmp_path / "notes.txt").write_text("Nothing reads this.")
+    assert run() == before
 
 
 def test_keys_are_the_same_in_another_process_and_follow_an_edited_module(tmp_path):

@@ -123,7 +123,8 @@ class _TestSets:
         """(estimates, folds, alphas) mean squared errors, from (folds * m, alphas, p) estimates."""
         matrix, means = self.training.columns.matrix, self.training.means
         losses = np.empty((len(estimates), len(self.rows), selected.shape[1]))
-        ever_selected = selected.reshape(len(self.rows), -1, selected.shape[2]).any(axis=1)
+        by_fold = selected.reshape(len(self.rows), -1, selected.shape[2])
+        ever_selected = np.logical_or.reduce(by_fold, axis=1)
         for fold, (rows, Y) in enumerate(zip(self.rows, self.responses, strict=True)):
             own = slice(fold * len(Y), (fold + 1) * len(Y))
             (used,) = ever_selected[fold].nonzero()

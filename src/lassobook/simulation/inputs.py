@@ -1,4 +1,4 @@
-"""The user's files that a computation opens, so that the cache can tell when they change."""
+"""The user's files and folders that a computation reads, so the cache can tell if they change."""
 
 import os
 import sys
@@ -9,7 +9,8 @@ from typing import Any
 
 from .parcels import INSTALLED
 
-Inputs = dict[str, tuple[int, int] | None]  # by path: the size and the time of the last change
+Inputs = dict[str, Any]  # by path: a file's size and time of last change, or a folder's names
+HERE = "."  # stands for the working directory, from which any other path may have been made
 NOT_DATA = (*INSTALLED, "/proc/", "/sys/", "/dev/")
 COMPILED = (".pyc", ".nbi", ".nbc")
 _watching: dict[int, Inputs] = {}
@@ -17,7 +18,7 @@ _watching: dict[int, Inputs] = {}
 
 @contextmanager
 def watch() -> Iterator[Inputs]:
-    """Collect the files that Python opens for reading meanwhile, each as it was when opened."""
+    """Collect what Python opens for reading or lists meanwhile, each as it was at the time."""
     _install_hook()
     inputs: Inputs = {}
     _watching[id(inputs)] = inputs
@@ -28,29 +29,36 @@ def watch() -> Iterator[Inputs]:
 
 
 def unchanged(inputs: Inputs) -> bool:
-    """Whether every file is still as it was."""
+    """Whether each is still as it was."""
     return all(_state(path) == state for path, state in inputs.items())
 
 
 @cache
 def _install_hook() -> None:
-    sys.addaudithook(_note_open)
+    sys.addaudithook(_notice)
 
 
-def _note_open(event: str, arguments: tuple[Any, ...]) -> None:
-    if event != "open" or not _watching:
+def _notice(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _watching or event not in ("open", "os.listdir", "os.scandir"):
         return
-    file, _, flags = arguments
-    if isinstance(file, int) or flags & (os.O_WRONLY | os.O_CREAT):
+    file = arguments[0] or HERE
+    is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_CREAT)
+    caller = sys._getframe(1).f_globals.get("__name__", "")
+    if isinstance(file, int) or is_written or caller == __name__ or "importlib" in caller:
         return
     path = os.path.abspath(os.fsdecode(file))
-    if not (path.startswith(NOT_DATA) or path.endswith(COMPILED) or os.path.isdir(path)):
+    if not (os.path.join(path, "").startswith(NOT_DATA) or path.endswith(COMPILED)):
         for inputs in list(_watching.values()):
-            inputs.setdefault(path, _state(path))
+            if path not in inputs:
+                inputs |= {path: _state(path), HERE: _state(HERE)}
 
 
-def _state(path: str) -> tuple[int, int] | None:
+def _state(path: str) -> Any:
+    if path == HERE:
+        return os.getcwd()
     try:
+        if os.path.isdir(path):
+            return sorted(os.listdir(path))
         status = os.stat(path)
     except OSError:
         return None

@@ -57,7 +57,9 @@ class _Packer(cloudpickle.Pickler):
         if isinstance(value, ModuleType) and _is_users_file(getattr(value, "__file__", None)):
             return ModuleType, (value.__name__,), _contents(value)
         if isinstance(value, CodeType):
-            _refuse_late_imports(value)
+            _refuse_hidden_inputs(value)
+        if value is _global_random_state():  # SciPy's distributions carry it
+            return _global_random_state, ()
         if callable(value) and _is_users(value):
             return self._by_value(value)
         return super().reducer_override(value)
@@ -109,7 +111,7 @@ class _Fingerprinter(_Packer):
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
-            _refuse_late_imports(value)
+            _refuse_hidden_inputs(value)
             unplaced = value.replace(co_filename="", co_firstlineno=1, co_linetable=b"")
             return self.dispatch_table[CodeType](unplaced)
         reduced = super().reducer_override(value)
@@ -141,10 +143,12 @@ def _contents(module: ModuleType) -> dict[str, Any]:
     return {name: value for name, value in vars(module).items() if name not in machinery}
 
 
-def _refuse_late_imports(code: CodeType) -> None:
-    """A user's module that is imported only when a function runs cannot be packed with it."""
+def _refuse_hidden_inputs(code: CodeType) -> None:
+    """What a function finds only when it runs cannot be packed with it."""
     if code.co_filename.startswith(INSTALLED):
         return
+    if {"environ", "getenv"} & set(code.co_names):
+        raise pickle.PicklingError(f"{code.co_name} reads an environment variable")
     for step in dis.get_instructions(code):
         if step.opname == "IMPORT_NAME" and not _is_installed(step.argval):
             raise pickle.PicklingError(f"{code.co_name} imports {step.argval!r} inside its body")
@@ -159,6 +163,10 @@ def _is_installed(module: str) -> bool:
         place in ("built-in", "frozen") or f"{place}{os.sep}".startswith(INSTALLED)
         for place in places
     )
+
+
+def _global_random_state() -> Any:
+    return np.random.mtrand._rand
 
 
 def _memoise(function: Callable[..., Any], options: dict[str, Any]) -> Any:

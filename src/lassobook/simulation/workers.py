@@ -31,6 +31,15 @@ class Finished(NamedTuple):
     read: inputs.Inputs
 
 
+class _Job(NamedTuple):
+    """What a worker needs besides the parcels. A cluster's workers keep their own `folder`."""
+
+    library: str
+    folder: str | None
+    outline: Experiment
+    keys: list[str]
+
+
 def local_jobs() -> int:
     """LASSOBOOK_JOBS, or the number of cores."""
     return Context.current().jobs or cpu_count()
@@ -68,12 +77,17 @@ def run_blocks(experiment: Experiment, blocks: list[range]) -> Iterator[Finished
         # Only a design is kept from an earlier run: a function might remember an old input.
         is_design = isinstance(part, (Design, Scenario))
         keys.append(hashlib.sha256(packed).hexdigest() if is_design else os.urandom(16).hex())
-    job = (cache.library_digest(), experiment.with_parts([None] * len(parcels)), keys)
     scheduler = Context.current().scheduler
+    job = _Job(
+        library=cache.library_digest(),
+        folder=None if scheduler else os.getcwd(),
+        outline=experiment.with_parts([None] * len(parcels)),
+        keys=keys,
+    )
     if local_jobs() == 1 and not scheduler:
-        yield from (_unpack_and_run(*job, block, *parcels) for block in blocks)
+        yield from (_unpack_and_run(job, block, *parcels) for block in blocks)
         return
-    jobs = (delayed(_unpack_and_run)(*job, block, *parcels) for block in blocks)
+    jobs = (delayed(_unpack_and_run)(job, block, *parcels) for block in blocks)
     with _on_cluster(scheduler, parcels) if scheduler else _on_this_machine() as n_jobs:
         yield from Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(jobs)
 
@@ -97,21 +111,21 @@ def _on_this_machine() -> Iterator[int]:
         yield local_jobs()
 
 
-def _unpack_and_run(
-    library: str, outline: Experiment, keys: list[str], block: range, *parcels: Array
-) -> Finished:
+def _unpack_and_run(job: _Job, block: range, *parcels: Array) -> Finished:
     global _unpacked
-    if library != cache.library_digest():
+    if job.library != cache.library_digest():
         raise RuntimeError(
             "A worker has another version of lassobook, Python or a numerical package than the "
             "notebook; restart the kernel, or install the same ones on the cluster."
         )
+    if job.folder:
+        os.chdir(job.folder)
     known = _unpacked  # another thread may replace it
     parts = [
         known[key] if key in known else pickle.loads(parcel.data)
-        for key, parcel in zip(keys, parcels, strict=True)
+        for key, parcel in zip(job.keys, parcels, strict=True)
     ]
-    _unpacked = dict(zip(keys, parts, strict=True))
+    _unpacked = dict(zip(job.keys, parts, strict=True))
     del known  # the last experiment's design may be large
     with inputs.watch() as read:
-        return Finished(block, outline.with_parts(parts).run(block), read)
+        return Finished(block, job.outline.with_parts(parts).run(block), read)

@@ -23,8 +23,8 @@ Q_k = \frac1d \sum_{j=1}^{d} j\, T_{k+j}, \qquad
 \hat k_0 = \arg\min_{0 \le k \le k_{\max}} |Q_k - 1| .
 $$
 
-For $k < k_0$ the window holds the statistic of a signal, and $Q_k$ is large. For $k > k_0$ each
-weight is too small for its statistic, and $Q_k$ falls below 1.
+For $k < k_0$ the window holds the statistic of a signal, and if that is strong, $Q_k$ is large.
+For $k > k_0$ each weight is too small for its statistic, and $Q_k$ falls below 1.
 
 ## The experiment
 """
@@ -200,10 +200,13 @@ printed_narrow, printed_wide, _ = paper["settings"]
 chapter.say(
     "Two things had to be settled first. The paper describes standard normal predictors.",
     r"Taken literally, that makes each signal $\sqrt{n}$ times as strong, and the mean of $Q_0$ at",
-    f"$p = 10$ is then {unscaled_Q0:,.0f} where the paper prints {printed_narrow['mean'][0]}.",
-    f"With columns of norm 1 it is {scaled_Q0:.2f}.",
+    f"$p = 10$ is then {unscaled_Q0:,.0f}. The paper prints {printed_narrow['mean'][0]} for its",
+    "setting.",
+    f"With columns of norm 1 ours is {scaled_Q0:.2f}.",
+    chapter.conclusion("So the columns had norm 1."),
     f"And in our copy one row of percentages sums to {sum(printed_wide['percent']):.2f}.",
-    f"The remainder points to 4.2% in place of 0.04%, and we find {share_chosen[1000, 6, 1]:.1%}.",
+    "The remainder points to 4.2% in place of 0.04%.",
+    f"With $n = {n}$ and signals of {signal:g} we find {share_chosen[1000, 6, 1]:.1%}.",
 )
 
 # %% The longer window

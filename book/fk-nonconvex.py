@@ -128,7 +128,7 @@ chapter.say(
     "The library follows SCAD and MCP paths on any design, and knows nothing of these formulas.",
     f"Over {len(gaps)} orthogonal designs its statistics differ from them by at most",
     f"{gap_from_correct:.0e}, and from the misprinted version by up to",
-    f"{largest_gap['SCAD as printed']:.1f}.",
+    f"{largest_gap['SCAD as printed']:.2g}.",
 )
 
 # %% [markdown]

@@ -245,7 +245,7 @@ chapter.say(
     r"For two columns with correlation $\rho$, $w^2$ is $(1-\rho)/(1+\rho)$ if they enter with the",
     "same sign, and the reciprocal if not.",
     f"On an orthogonal design both are 1; here their ratio is {turn_ratio:.3g}.",
-    "So $T_2$ is a mixture of two laws.",
+    "So $T_2$ is a mixture of two laws." if rho else "So the signs make no difference to $w$.",
     by_sign,
     f"The variance of $2T_2$ is {np.var(2 * T2):.1f}, where the limit's is 1.",
     chapter.conclusion(

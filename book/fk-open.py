@@ -362,16 +362,16 @@ missed = at_twenty["missed"]
 nulls_kept = at_twenty["nulls kept"]
 chapter.say(
     chapter.conclusion(
-        "**The $Q$ selector degrades most gently.** With two signals, the one-standard-error rule",
-        "is the best of the five.",
+        "**The $Q$ selector degrades most gently.** With two signals, cross-validation with one",
+        "standard error is the best of the five.",
     ),
-    f"That rule is exactly right {exact_of_two['CV, one s.e.']:.0%} of the time with two, and with",
-    f"twenty it keeps {nulls_kept['CV, one s.e.']:.0f} null columns on average.",
+    f"The one-standard-error rule is exactly right {exact_of_two['CV, one s.e.']:.0%} of the time",
+    f"with two, and with twenty it keeps {nulls_kept['CV, one s.e.']:.0f} null columns on average.",
     chapter.conclusion(
         "The penalty that predicts well is too small to select well. ForwardStop fails the other",
         "way.",
     ),
-    f"It misses {missed['ForwardStop']:.0f} of the 20 signals.",
+    f"Of the 20 signals, ForwardStop misses {missed['ForwardStop']:.0f}.",
     chapter.conclusion(
         "Equal signals enter close together, their p-values are not small, and its running mean",
         "never recovers; equal sizes are its worst case.",

@@ -102,6 +102,8 @@ def null_steps(rng, k0):
     X, noise = draw(rng)
     y = signal_size * X.values[:, :k0].sum(axis=1) + noise
     test, pvalues = test_path(X, y, steps=2 * k0 + 8)  # some steps may be drops
+    if len(test.statistics) < k0 + 3:
+        raise ValueError(f"A path ended before step {k0 + 3}; lower signals or rho, or raise n.")
     model = test.path.coef_at(test.to_frame()["alpha"].iloc[k0])
     wanted = slice(k0, k0 + 3)
     return {
@@ -168,7 +170,8 @@ r"""
 
 Once $k_0$ signals are in the model, the [limit law](fk-null.py#equation-limit-law) says that the
 statistic $j$ steps later is exponential with mean $1/j$. It is proved for orthogonal designs, as
-$p$ grows.
+$p$ grows. We compare with these exponentials even if $\sigma$ is estimated, so the figure then
+shows the effect of that estimate too. The p-values further down allow for it.
 """
 
 # %% Draw the null law
@@ -208,7 +211,8 @@ for k0 in true_nulls:
 if signals not in true_nulls:
     chapter.say(
         f"Only {paths[signals]} of the {count:,} paths hold every signal after step {signals},",
-        "which is too few to show the law of the later steps. A larger `signal_size` gives more.",
+        "which is too few to show the law of the later steps. That takes signals that are strong,",
+        "few for the number of rows, and not too closely correlated with other columns.",
     )
 
 # %% [markdown]

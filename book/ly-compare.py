@@ -23,8 +23,9 @@ of these names:
 | `lower` and `upper` | The limits of a 95% interval | Coverage |
 | `importance` | Larger for a more important feature; by default the size of `coef` | ReDiscovery |
 
-A fitted scikit-learn regressor, or what `lassobook.bootstrap` returns, will also do. The columns of
-`X` are standardised. A function that needs random numbers takes a third argument, `rng`.
+A fitted scikit-learn regressor with `coef_`, or what `lassobook.bootstrap` returns, will also do.
+The columns of `X` are standardised. A function that needs random numbers takes a third argument,
+`rng`.
 
 The example is stability selection (Meinshausen and Bühlmann, 2010). It runs the lasso on random
 halves of the rows, and ranks each feature by how often it is selected. We chose its two constants

@@ -143,10 +143,11 @@ for id, design, original in (
     chapter.figure(
         id,
         figure,
-        caption=f"""Coverage against MSE on the {design} stand-in, a point for each coefficient and
-        method. Large coefficients are the top 20, and small ones the other non-zeros. There are
-        {count} replicates with skewed errors and {B} resamples each. The dotted line is 95%; MSE is
-        cut at $10^{{-8}}$. Figure ly-coverage-grid has Monte Carlo errors.""",
+        caption=f"""Coverage against MSE on the {liu_yu.described(design, recordings)}, a point for
+        each coefficient and method. Large coefficients are the top 20, and small ones the other
+        non-zeros. There are {count} replicates with skewed errors and {B} resamples each. The
+        dotted line is 95%; MSE is cut at $10^{{-8}}$. Figure ly-coverage-grid has Monte Carlo
+        errors.""",
         alt="""Six scatter plots. De-biased points lie near 95% coverage at large MSE; the other
         methods have small MSE and cover only the zeros.""",
         original=original,

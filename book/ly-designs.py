@@ -168,7 +168,7 @@ figures.finish(figure)
 chapter.figure(
     "ly-design-profiles",
     figure,
-    caption="""The true coefficients, the collinearity and the skewness of the two stand-in designs.
+    caption="""The true coefficients, the collinearity and the skewness of the two designs.
     Columns are standardised.""",
     alt="""Coefficient sizes fall over several orders of magnitude; most columns have a strongly
     correlated neighbour and are skewed.""",

@@ -154,10 +154,11 @@ def compare(id, design, method, name, original):
     chapter.figure(
         id,
         figure,
-        caption=f"""The {name} against LassoOLS on the {design} stand-in, a point for each
-        coefficient. Raw squared bias, variance and MSE over {count} replicates with skewed errors
-        are divided by the largest squared coefficient, and cut at $10^{{-8}}$. Points below the
-        line favour the {name}. Monte Carlo errors of the totals are in Figure ly-totals.""",
+        caption=f"""The {name} against LassoOLS on the {liu_yu.described(design, recordings)}, a
+        point for each coefficient. Raw squared bias, variance and MSE over {count} replicates with
+        skewed errors are divided by the largest squared coefficient, and cut at $10^{{-8}}$. Points
+        below the line favour the {name}. Monte Carlo errors of the totals are in
+        Figure ly-totals.""",
         alt=f"""Six log-log scatter plots of squared bias, variance and MSE, the {name} against
         LassoOLS.""",
         original=original,

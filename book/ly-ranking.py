@@ -117,8 +117,9 @@ for id, design, original in (("ly-fig4", "fMRI", "4"), ("ly-figs2", "Housing", "
         id,
         figure,
         caption=f"""How many of the k largest coefficients each method ranks in its top k, on the
-        {design} stand-in. Ranks are by the generalized t-statistic from {B} resamples. There are
-        {count} replicates with skewed errors, and bars are two standard errors.""",
+        {liu_yu.described(design, recordings)}. Ranks are by the generalized t-statistic from {B}
+        resamples. There are {count} replicates with skewed errors, and bars are two standard
+        errors.""",
         alt="Four panels of three rising curves, one panel for each signal-to-noise ratio.",
         original=f"Liu and Yu, Fig. {original}",
         data=curves,

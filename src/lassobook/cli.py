@@ -1,5 +1,6 @@
 """The ``lassobook`` command. Each subcommand imports what it needs, so that --help is quick."""
 
+import re
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from .site.build import Build
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+EXPONENT = r"-?\d+\.?\d*[eE][-+]?\d+"  # YAML would read 1e3 as text
 
 
 @contextmanager
@@ -129,7 +131,10 @@ def _parse_parameters(pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
     import yaml
 
     try:
-        parameters = {name: yaml.safe_load(value) for name, value in pairs}
+        parameters = {
+            name: float(value) if re.fullmatch(EXPONENT, value) else yaml.safe_load(value)
+            for name, value in pairs
+        }
     except yaml.YAMLError as error:
         raise click.BadParameter(" ".join(str(error).split()), param_hint="-p") from None
     if parameters.keys() & {"seed", "profile"}:

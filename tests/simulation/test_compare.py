@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import close
+from sklearn.pipeline import make_pipeline
 
 import lassobook as lb
 from lassobook.simulation import compare, liu_yu
@@ -100,6 +101,7 @@ def test_bad_results_are_refused(elsewhere, spoil, message):
     ("answer", "message"),
     [
         (None, "returned nothing"),
+        (make_pipeline(lb.Lasso()), "Pipeline has no coef_"),
         (np.zeros(244), "243 features, with no intercept"),
         (np.full(243, np.nan), "missing"),
         ({"beta": np.zeros(243)}, "must give some of"),

@@ -11,6 +11,7 @@ from ..checks import check_choice, check_count
 from . import claims, parameters
 
 INJECTED = "# Parameters\n"  # how papermill starts the cell that it adds
+A_LIST = 'a list: -p NAME "[a, b]" for lassobook, or -y "NAME: [a, b]" for papermill'
 
 
 class Setting:
@@ -70,5 +71,5 @@ def _kind_needed(value: Any, usual: Any) -> str | None:
         return None if is_number else "a finite number"
     if isinstance(usual, list):
         is_list = isinstance(value, (list, tuple, np.ndarray))
-        return None if is_list else 'a list; under papermill, give it as -y "NAME: [...]"'
+        return None if is_list else A_LIST
     return None

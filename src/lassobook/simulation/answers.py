@@ -37,8 +37,14 @@ def _fields(answer: Any) -> dict[str, Any]:
     if isinstance(answer, BootstrapResult):
         lower, upper = answer.confidence_interval(0.95).T
         return {"coef": answer.coef, "lower": lower, "upper": upper, "importance": -answer.ranks()}
+    answer = getattr(answer, "best_estimator_", answer)  # the result of a search
     if hasattr(answer, "coef_"):
         return {"coef": np.ravel(answer.coef_)}
+    if hasattr(answer, "fit"):
+        raise ValueError(
+            f"its {type(answer).__name__} has no coef_. Write a function that fits it, and returns "
+            "coefficients for the columns of X, or their importance."
+        )
     if isinstance(answer, (Mapping, pd.DataFrame)):
         return dict(answer.items())
     if answer is None:

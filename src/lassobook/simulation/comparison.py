@@ -145,9 +145,9 @@ def compare(
         default the size of "coef". An array of estimates, a fitted estimator with `coef_`, or what
         `bootstrap` returns will also do.
 
-        In place of a function, give a scikit-learn regressor; or results that were computed
-        elsewhere, as a DataFrame or the path of a CSV file, with those columns after "design",
-        "snr", "replicate" and "feature". The last two count from 1.
+        In place of a function, give a scikit-learn regressor with `coef_`; or results that were
+        computed elsewhere, as a DataFrame or the path of a CSV file, with those columns after
+        "design", "snr", "replicate" and "feature". The last two count from 1.
     resamples : int
         For the bootstraps of the book's three methods.
 
@@ -215,6 +215,9 @@ def _blaming(name: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"Method {name!r}: {error}") from error
+    except Exception as error:
+        error.add_note(f"This happened in the method {name!r}.")
+        raise
 
 
 def _run(source: Any, scenario: Scenario, snr: float, replicates: int, seed: int) -> Results:

@@ -236,6 +236,11 @@ def provenance(recordings: str | None) -> str:
     return f"stand-in designs ({fmri}; our own design from the Ames table), simulated responses"
 
 
+def described(name: str, recordings: str | None) -> str:
+    """What a caption calls a design."""
+    return "fMRI recordings" if recordings and name == "fMRI" else f"{name} stand-in"
+
+
 def label(name: str, snr: float, errors: str = "skewed") -> str:
     """The name of a setting. An experiment that uses it draws the study's own responses."""
     return f"{name}, SNR {snr:g}, {errors} errors"

@@ -28,8 +28,10 @@ The columns of `X` are standardised. A function that needs random numbers takes 
 `rng`.
 
 The example is stability selection (Meinshausen and Bühlmann, 2010). It runs the lasso on random
-halves of the rows, and ranks each feature by how often it is selected. We chose its two constants
-beforehand, and did not tune them. Put your own method in its place, or beside it.
+halves of the rows, and ranks each feature by how often it is selected. It has no estimate of its
+own, so we add the mean of those fits. We did not tune its two constants. Put your own method in its
+place, or beside it. Bear in mind that the truth in this study is itself a lasso fit, which may
+favour methods that are built on the lasso.
 """
 
 # %% Parameters tags=["parameters"]

@@ -6,6 +6,7 @@ import shutil
 import nbformat
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from PIL import Image
 
@@ -146,6 +147,17 @@ def test_one_chapter_alone(root, tmp_path):
     with pytest.raises(BuildError, match="count must be at least 2, not 1"):
         Build(out, root=root, parameters={"count": 1}).run_alone("one")
     assert snapshot(out) == good
+
+
+def test_a_parameter_that_was_saved_in_the_script_is_marked(root, tmp_path):
+    shutil.copy(sources.root() / "book/fk-nonconvex.py", root / "book")
+    shutil.copy(sources.root() / "book/bibliography.md", root / "book")
+    (root / "_toc.yml").write_text(f"{CONTENTS}  - file: fk-nonconvex\n  - file: bibliography\n")
+    edit(root / "book/fk-nonconvex.py", "replicates = 4000", "replicates = 10**2")
+    page = Build(tmp_path / "out", root=root).run_alone("fk-nonconvex")
+    assert "was run with replicates = 100." in BeautifulSoup(page.read_text(), "html.parser").text
+    claims = json.loads((tmp_path / "out/claims.json").read_text())
+    assert all("not the paper's setting" in claim["verdict"] for claim in claims)
 
 
 def test_a_setting_with_more_columns_than_rows(tmp_path):

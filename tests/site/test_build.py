@@ -135,7 +135,11 @@ def test_one_chapter_alone(root, tmp_path):
     edit(root / "book/two.py", "chapter = ", "1 / 0\nchapter = ")
     edit(root / "book/one.py", " and Fan and Ke (2014)", "")
     out = tmp_path / "out"
-    page = Build(out, root=root, parameters={"count": 7}).run_alone("one")
+    page = Build(out, root=root, parameters={"count": 7}, url="https://example.org").run_alone(
+        "one"
+    )
+    assert 'href="https://example.org/index.html"' in page.read_text()
+    assert "example.org/one" not in page.read_text() + (out / "figures/one-figure.bib").read_text()
     draws = pd.read_csv(out / "figures/one-figure.csv")["u"]
     assert len(draws) == 7
     assert f"The mean is {draws.mean():.6f}" in page.read_text()

@@ -55,7 +55,7 @@ class Build:
             rendering.check_latex()
         output.check(self.target, [rendering.PDF] if pdf else [f"{p}.html" for p in self.pages])
         given = self._given_parameters(wanted)
-        executions = self._executions(self._kept_folder())
+        executions = self._executions(self._kept_folder(), self.url)
         with FileLock(executions.folder / "lock"), tempfile.TemporaryDirectory() as scratch:
             due = {
                 name: {"profile": self.profile, "seed": self.seed, **given.get(name, {})}
@@ -76,7 +76,8 @@ class Build:
         output.check(self.target, [f"{page}.html" for page in pages])
         self._refuse_to_remove_others(pages)
         with tempfile.TemporaryDirectory() as scratch:
-            executions = self._executions(Path(scratch))
+            # The page at the book's address has other numbers, so citations must not lead there.
+            executions = self._executions(Path(scratch), url=None)
             parameters = {"profile": self.profile, "seed": self.seed, **self.parameters}
             executions.execute({name: parameters}, at_once=1)
             output.install(self._render(executions, pages, Path(scratch)), self.target)
@@ -132,13 +133,13 @@ class Build:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
-    def _executions(self, folder: Path) -> Executions:
+    def _executions(self, folder: Path, url: str | None) -> Executions:
         context = Context(
             cache=str(cache.folder()),
             # A quick chapter would spend longer starting workers than using them.
             jobs=1 if self.profile == "quick" else self.jobs,
             scheduler=self.scheduler,
-            url=self.url,
+            url=url,
         )
         return Executions(self.root / "book", folder, context)
 
@@ -155,6 +156,7 @@ class Build:
             chapters=chapters,
             provenance=provenance.of_build(self.profile, self.seed, runs),
             url=self.url,
+            cited_url=executions.context.url,
             repository=self.repository,
             web=not pdf,
         )

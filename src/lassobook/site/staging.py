@@ -35,7 +35,8 @@ class Stage:
     pages: list[str]
     chapters: dict[str, Executed]
     provenance: Provenance
-    url: str | None
+    url: str | None  # of the published book
+    cited_url: str | None  # of these pages
     repository: str | None
     web: bool
 
@@ -107,7 +108,7 @@ class Stage:
     def _published(self, record: Record) -> str:
         if isinstance(record, (FigureRecord, TableRecord)):
             linked = replace(record, caption=self._prose(record.caption))
-            return myst.exhibit(linked, self.url, self.web)
+            return myst.exhibit(linked, self.cited_url, self.web)
         return myst.claim(self.catalogue.claims[record.id], self.web)
 
     def _with_notes(self, text: str, notes: list[str]) -> str:

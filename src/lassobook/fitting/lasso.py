@@ -28,7 +28,7 @@ def fit_along(
     """(B, len(alphas), p) fits at decreasing penalties."""
     p = problems.columns.p
     starts = np.zeros((1, p)) if start is None else start.reshape(-1, p)
-    tally.add(len(problems.Y) * len(alphas))
+    tally.add(len(problems.correlations) * len(alphas))
     grams = problems.whole_grams()
     if grams is None:
         return _WorkingSets(problems, alphas, least_squares).fit(starts)

@@ -1,5 +1,6 @@
 """A batch of lasso problems, its fits, and the call to the solver."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class Problems:
     Parameters
     ----------
     Y : array of shape (B, n), or (n,) for one problem
+        Or a function that makes it. Fits from `correlations` and a whole Gram matrix never call it.
     weights : array of shape (B, p), or (p,) for all
     reweighting : Reweighting, optional
         Versions of the design. Each serves an equal run of consecutive responses.
@@ -28,19 +30,26 @@ class Problems:
     def __init__(
         self,
         columns: Columns,
-        Y: Array,
+        Y: Array | Callable[[], Array],
         weights: Array,
         *,
         reweighting: Reweighting | None = None,
         correlations: Array | None = None,
     ) -> None:
         self.columns = columns
-        self.Y = Y.reshape(-1, columns.n)
+        self._Y = Y
         self.weights = weights.reshape(-1, columns.p)
         self.reweighting = reweighting
         if correlations is None:
             correlations = self.gradients(self.Y[:, None], slice(None))[:, 0]
         self.correlations = correlations
+
+    @property
+    def Y(self) -> Array:
+        """The responses, (B, n)."""
+        if callable(self._Y):
+            self._Y = self._Y()
+        return self._Y.reshape(-1, self.columns.n)
 
     def gradients(self, residuals: Array, which: Array | slice) -> Array:
         """(., K, p) gradients, from the (., K, n) residuals of some of the problems."""

@@ -162,16 +162,22 @@ class Resamples:
         """The batch on the standardised scale. Under the complete `null` it has no signal."""
         population = self._population
         errors, means, reweighting, correlations = self._noise()
-        Y = np.subtract(errors, means, order="C")
-        if not null:
-            Y += population.centred_signal
+
+        def responses() -> Array:
+            Y = np.subtract(errors, means, order="C")
+            if not null:
+                Y += population.centred_signal
+            return Y
+
         if correlations is not None and not null:  # so both cases share their largest product
             correlations = correlations + population.signal_correlations
         values = weights.values
         if reweighting:
             values = reweighting.rescale(np.atleast_2d(values)[:, None], weights.standardize)
         columns = population.data.columns
-        return Problems(columns, Y, values, reweighting=reweighting, correlations=correlations)
+        return Problems(
+            columns, responses, values, reweighting=reweighting, correlations=correlations
+        )
 
     def _multipliers(self) -> Array:
         """The scheme's multipliers for this batch."""

@@ -16,7 +16,7 @@ import numpy as np
 
 from . import cholesky
 from .cholesky import Factor
-from .compiling import Array, boolean, helper, in_place, integer, kernel
+from .compiling import Array, boolean, in_place, integer, kernel
 from .signs import Signed, settle
 from .sparse import find_support, subtract
 
@@ -101,7 +101,14 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
         cholesky.copy(start_factor, size, factor)
         _start_from(start, signed, factor, size)
         for k in range(len(alphas)):
-            factor, size, solved = _minimise(problem, alphas[k], state, factor, size, stop)
+            waiting = integer(0)
+            while True:
+                size, waiting, solved = _minimise(
+                    problem, alphas[k], state, factor, size, waiting, stop
+                )
+                if not waiting:
+                    break
+                factor = cholesky.with_room(factor, size, waiting)
             if not solved:
                 return lasso, least_squares, False
             for i in range(size):
@@ -134,30 +141,37 @@ def _start_from(start: Array, signed: Signed, factor: Factor, size: int) -> None
         signed.sign[j] = np.sign(start[j])
 
 
-@helper
+@in_place
 def _minimise(
-    problem: _Problem, alpha: float, state: _State, factor: Factor, size: int, stop: Array
-) -> tuple[Factor, int, bool]:
-    """Run rounds until no column violates its bound. Says whether the fit is then optimal."""
+    problem: _Problem,
+    alpha: float,
+    state: _State,
+    factor: Factor,
+    size: int,
+    waiting: int,
+    stop: Array,
+) -> tuple[int, int, bool]:
+    """Run rounds until no column violates its bound, or the factor lacks room for those that do.
+
+    Returns the new size, the number of violators left `waiting`, and whether the fit is optimal.
+    """
     p = len(problem.weights)
     eager = boolean(True)
-    exchange = boolean(False)
     objective = np.inf
     for _ in range(1000 + 20 * p):
+        size, exchange = _admit(problem, state, waiting, factor, size)
+        eager = eager and not exchange
         size = _solve_active(problem, alpha, state.signed, factor, size, eager, exchange)
         outcome = _update_gradient(problem, alpha, state, factor, size)
         most = min(10 + size // 5, p)
-        count = _find_violators(problem, alpha, state, outcome.rounding, most)
-        if count == 0:
-            return factor, size, outcome.accurate
+        waiting = _find_violators(problem, alpha, state, outcome.rounding, most)
         if stop[0]:
             break
-        if size + count > len(factor.R):
-            factor = cholesky.with_room(factor, size, count)
-        size, exchange = _admit(problem, state, count, factor, size)
-        eager = eager and outcome.objective < objective and not exchange
+        if waiting == 0 or size + waiting > len(factor.R):
+            return size, waiting, outcome.accurate
+        eager = eager and outcome.objective < objective
         objective = outcome.objective
-    return factor, size, False
+    return size, 0, False
 
 
 @in_place

@@ -31,7 +31,6 @@ validity_replicates = 400
 
 # %% Set-up
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -46,9 +45,6 @@ from lassobook.simulation.liu_yu import assess
 chapter = Chapter("ly-coverage", globals())
 chapter.require("replicates", replicates >= 2, "at least 2, for a standard error")
 chapter.require("resamples", resamples >= 2, "at least 2")
-chapter.require(
-    "recordings", recordings is None or Path(str(recordings)).is_file(), "None or a .npz file"
-)
 chapter.require("validity_replicates", validity_replicates >= 2, "at least 2, for a standard error")
 
 

@@ -40,7 +40,6 @@ profile = "paper"
 recordings = None
 
 # %% Set-up
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -52,9 +51,6 @@ from lassobook.publishing.chapter import Chapter
 from lassobook.simulation import gabor, liu_yu, tables
 
 chapter = Chapter("ly-designs", globals())
-chapter.require(
-    "recordings", recordings is None or Path(str(recordings)).is_file(), "None or a .npz file"
-)
 
 # %% Build the two designs
 scenarios = {name: liu_yu.scenario(name, recordings, scores=False) for name in liu_yu.DESIGNS}

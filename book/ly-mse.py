@@ -43,7 +43,6 @@ recordings = None
 
 # %% Set-up
 from itertools import product
-from pathlib import Path
 
 import pandas as pd
 import xarray as xr
@@ -57,9 +56,6 @@ from lassobook.simulation.liu_yu import assess
 chapter = Chapter("ly-mse", globals())
 chapter.require("replicates", replicates >= 3, "at least 3, for the standard error of a variance")
 chapter.require("resamples", resamples >= 2, "at least 2")
-chapter.require(
-    "recordings", recordings is None or Path(str(recordings)).is_file(), "None or a .npz file"
-)
 
 
 # %% The experiment

@@ -34,7 +34,6 @@ resamples = 500
 recordings = None
 
 # %% Set-up
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,7 +48,6 @@ from lassobook.simulation.liu_yu import assess
 chapter = Chapter("ly-open", globals())
 chapter.require("replicates", replicates >= 2, "at least 2")
 chapter.require("resamples", resamples >= 2, "at least 2")
-chapter.require("recordings", not recordings or Path(str(recordings)).is_file(), "a .npz file")
 
 
 # %% The study

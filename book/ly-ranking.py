@@ -42,7 +42,6 @@ recordings = None
 
 # %% Set-up
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
@@ -56,7 +55,6 @@ from lassobook.simulation.liu_yu import assess
 chapter = Chapter("ly-ranking", globals())
 chapter.require("replicates", replicates >= 2, "at least 2")
 chapter.require("resamples", resamples >= 2, "at least 2")
-chapter.require("recordings", not recordings or Path(str(recordings)).is_file(), "a .npz file")
 
 
 # %% The study

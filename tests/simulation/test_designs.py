@@ -64,6 +64,8 @@ def test_recordings_replace_the_stand_in(tmp_path):
     np.savez(tmp_path / "bad.npz", images=rng.random((80, 64, 64)))
     with pytest.raises(ValueError, match="'response'"):
         liu_yu.scenario("fMRI", str(tmp_path / "bad.npz"))
+    with pytest.raises(ValueError, match=r"recordings must be None or a \.npz file"):
+        liu_yu.scenario("fMRI", str(tmp_path / "absent.npz"))
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

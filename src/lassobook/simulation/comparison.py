@@ -15,7 +15,7 @@ from sklearn.base import clone
 
 from ..checks import check_choice, check_count, check_number
 from . import answers, exchange, liu_yu
-from .experiment import Results
+from .experiment import Results, stacked
 from .runner import simulate
 from .scenario import Scenario
 from .tables import joined, leave_replicates_out, summarise_array, summarise_stack
@@ -223,8 +223,7 @@ def _blaming(name: str) -> Iterator[None]:
 def _run(source: Any, scenario: Scenario, snr: float, replicates: int, seed: int) -> Results:
     if isinstance(source, pd.DataFrame):
         given = exchange.answers(source, scenario, snr, replicates)
-        rows = [answers.score(answer, scenario.beta) for answer in given]
-        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return stacked([answers.score(answer, scenario.beta) for answer in given])
     stream = liu_yu.label(scenario.name, snr)
     return simulate(_replicate, replicates, seed, stream, method=source, scenario=scenario, snr=snr)
 

@@ -25,21 +25,22 @@ def export(
     folder.mkdir(parents=True, exist_ok=True)
     name = scenario.name
     n, p = scenario.design.shape
-    files = {
-        _write(folder / f"{name}-X.csv.gz", scenario.design.values, "x"): f"X: {n} × {p}",
-        _write(folder / f"{name}-beta.csv.gz", scenario.beta[:, None], "beta"): "β*: one column",
-    }
+    X = _write(folder / f"{name}-X.csv.gz", scenario.design.values, _numbered("x", p))
+    beta = _write(folder / f"{name}-beta.csv.gz", scenario.beta, ["beta"])
+    files = {X: f"X: {n} × {p}", beta: "β*: one column"}
     for snr in snrs:
         streams = (generator(seed, label(name, snr), i) for i in range(replicates))
         responses = np.column_stack([scenario.response(rng, snr) for rng in streams])
-        path = _write(folder / f"{name}-y-{snr:g}.csv.gz", responses, "y")
+        path = _write(folder / f"{name}-y-{snr:g}.csv.gz", responses, _numbered("y", replicates))
         files[path] = f"The responses at SNR {snr:g}: a column for each of {replicates} replicates"
     return files
 
 
-def _write(path: Path, values: Array, prefix: str) -> Path:
-    width = values.shape[1]
-    names = [f"{prefix}{j + 1}" for j in range(width)] if prefix != "beta" else [prefix]
+def _numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{j + 1}" for j in range(count)]
+
+
+def _write(path: Path, values: Array, names: list[str]) -> Path:
     with gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) as file:
         np.savetxt(file, values, DIGITS, ",", header=",".join(names), comments="")
     return path

@@ -35,8 +35,13 @@ class Experiment(NamedTuple):
         generators = (generator(self.seed, self.label, i) for i in block)
         with one_blas_thread():
             rows = [self.replicate(rng, **self.arguments) for rng in generators]
-        rows = [_as_columns(row) for row in rows]
-        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return stacked(rows)
+
+
+def stacked(replicates: list[Any]) -> Results:
+    """What some replicates returned, as arrays with the replicates along the first axis."""
+    rows = [_as_columns(result) for result in replicates]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
 def generator(seed: int, label: str, replicate: int) -> np.random.Generator:

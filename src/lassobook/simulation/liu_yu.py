@@ -1,6 +1,7 @@
 """Liu and Yu's simulation, which several chapters share."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -48,6 +49,8 @@ def scenario(name: str, recordings: str | None = None, scores: bool = True) -> S
     replace the fMRI stand-in. With `scores`, the design comes with its nodewise regressions.
     """
     check_choice(name, "name", DESIGNS)
+    if recordings is not None and not Path(str(recordings)).is_file():
+        raise ValueError(f"recordings must be None or a .npz file, not {recordings!r}.")
     recorded = _read(recordings) if recordings and name == "fMRI" else None
     made = remember(_make_scenario, name, recorded)
     return remember(with_scores, made) if scores else made

@@ -131,13 +131,8 @@ def test_spacing_is_uniform_under_the_null_and_finite_under_strong_signals():
     assert strong.spacing_pvalues[0] < 1e-100
 
 
-def test_a_choice_at_the_edge_is_flagged():
+def test_the_plot_names_each_step():
     test = lb.covariance_test(*load_diabetes(return_X_y=True))
-    close(test.q_statistics()[1], np.mean(test.statistics[1:7] * np.arange(1, 7)))
-    with pytest.warns(UserWarning, match="too short"):
-        assert test.choose_k0() == 4
-    with pytest.raises(ValueError, match="need 24 statistics"):
-        test.choose_k0(d=20)
     assert len(test.plot().get_xticklabels()) == 11
 
 

@@ -93,8 +93,9 @@ def covariance_test(  # noqa: PLR0917  (a released signature)
     noise = estimate_sigma(data, weights, seed) if sigma is None else Sigma(sigma, "given", np.inf)
     precision = data.columns.n / data.units.from_y(noise.value) ** 2
     statistics = entries.gains * precision
+    limit_mean = 1 / (1 - path.pieces.decline[0])  # for MCP, gamma / (gamma - 1)
     if null == "theory":
-        pvalues = _limit_pvalues(statistics, path, noise.df)
+        pvalues = _limit_pvalues(statistics / limit_mean, noise.df)
     else:
         permutations = Permutations(path.projected.columns, n_permutations, seed)
         variance = data.columns.n / precision if noise.source == LEAST_SQUARES else None
@@ -110,12 +111,13 @@ def covariance_test(  # noqa: PLR0917  (a released signature)
         null=null,
         _knots=entries.knots,
         _spacings=_spacings(path, entries, precision),
+        _limit_mean=limit_mean,
     )
 
 
-def _limit_pvalues(statistics: Array, path: Homotopy, df: float) -> Array:
-    """Tail areas of Exp(1), or of F(2, df). MCP's limit is that law times gamma / (gamma - 1)."""
-    scaled = np.maximum(statistics, 0) * (1 - path.pieces.decline[0])
+def _limit_pvalues(statistics: Array, df: float) -> Array:
+    """Tail areas of Exp(1), or of F(2, df)."""
+    scaled = np.maximum(statistics, 0)
     if df == np.inf:
         return np.exp(-scaled)
     return np.exp(-df / 2 * np.log1p(2 * scaled / df))

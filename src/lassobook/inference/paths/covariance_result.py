@@ -68,6 +68,8 @@ class CovarianceTest(Printable):
     >>> test = lb.covariance_test(X, y, sigma=54)
     >>> test.forward_stop(level=0.1)
     5
+    >>> test.choose_k0(d=3)
+    6
     >>> test.q_statistics(d=3, k_max=2).round(1).tolist()
     [46.1, 26.8, 10.8]
     """
@@ -81,6 +83,7 @@ class CovarianceTest(Printable):
     null: str
     _knots: Array
     _spacings: Spacings
+    _limit_mean: float
 
     @cached_property
     def spacing_pvalues(self) -> Array:
@@ -121,33 +124,57 @@ class CovarianceTest(Printable):
     def q_statistics(self, d: int = 6, k_max: int = 4) -> Array:
         """Fan and Ke's Q_0, ..., Q_kmax: Q_k is the mean of j * T_(k+j) over j = 1, ..., d.
 
+        Under MCP they are divided by gamma / (gamma - 1), so that their limit's mean is 1 too.
+
         Returns
         -------
         array of shape (k_max + 1,)
         """
         d = checks.check_count(d, "d", 1)
         k_max = checks.check_count(k_max, "k_max", 0)
-        available = int(np.isfinite(self.statistics).cumprod().sum())
+        available = len(self._scaled)
         if available < d + k_max:
             raise ValueError(
                 f"d={d} and k_max={k_max} need {d + k_max} statistics, and the path has "
                 f"{available}; lower d or k_max, or raise max_steps."
             )
-        return np.correlate(self.statistics[: d + k_max], np.arange(1, d + 1) / d)
+        return np.correlate(self._scaled[: d + k_max], np.arange(1, d + 1) / d)
 
-    def choose_k0(self, d: int = 6, k_max: int = 4) -> int:
+    def choose_k0(self, d: int = 6, k_max: int | None = None) -> int:
         """Fan and Ke's model size: the k up to `k_max` whose Q_k is nearest to 1.
 
-        Warns if that is `k_max`, which may only mean that the range is too short.
+        By default the search ends at the first Q_k below the 95% point of its limit law. Past the
+        last signal, some later Q_k is often nearer to 1 by chance, so a large `k_max` overshoots.
+        Warns if the range ends too soon to tell.
 
         Returns
         -------
         int
         """
+        if k_max is None:
+            q = self._q_until_plausible(checks.check_count(d, "d", 1))
+            return int(np.argmin(abs(q - 1)))
         k0 = int(np.argmin(abs(self.q_statistics(d, k_max) - 1)))
         if k0 == k_max:
             warn(f"Q_k is nearest to 1 at k_max={k_max}, so the range may be too short.")
         return k0
+
+    def tail_stop(self, level: float = 0.1) -> int:
+        """TailStop (G'Sell et al., 2016): the number of steps to keep at a false discovery rate.
+
+        Of m statistics, it is the largest k at which exp(-(T_k + ... + T_m)) is at most
+        `level` * k / m. It relies on the whole of the limit law, and on correlated columns it keeps
+        more null steps than `level` allows. Warns if every step is kept and the path goes on.
+
+        Returns
+        -------
+        int
+        """
+        level = checks.check_number(level, "level", high=1)
+        m = len(self._scaled)
+        tail_sums = np.cumsum(np.maximum(self._scaled, 0)[::-1])[::-1]
+        qualifies = np.exp(-tail_sums) <= level * np.arange(1, m + 1) / m
+        return self._last_step("TailStop", qualifies, tested=m)
 
     def forward_stop(self, level: float = 0.1, pvalues: str = "spacing") -> int:
         """ForwardStop (G'Sell et al., 2016): the number of steps to keep at a false discovery rate.
@@ -169,11 +196,7 @@ class CovarianceTest(Printable):
         p = self.spacing_pvalues if pvalues == "spacing" else self.pvalues
         with np.errstate(divide="ignore"):
             means = np.cumsum(-np.log1p(-p)) / np.arange(1, len(p) + 1)
-        k = int(np.flatnonzero(means <= level).max(initial=-1)) + 1
-        goes_on = k < len(p) or self.path.status != "complete"
-        if k == np.isfinite(p).sum() and goes_on:
-            warn(f"ForwardStop keeps all {k} steps that have p-values; later ones may qualify too.")
-        return k
+        return self._last_step("ForwardStop", means <= level, tested=np.isfinite(p).sum())
 
     def plot(self, ax: Axes | None = None, steps: int = 20) -> Axes:
         """Draw the p-values of the first steps, on a log scale that is cut at 1e-10.
@@ -197,6 +220,38 @@ class CovarianceTest(Printable):
         )
         ax.legend()
         return ax
+
+    @cached_property
+    def _scaled(self) -> Array:
+        """The statistics up to the first missing one, on the scale of the lasso's limit law."""
+        available = int(np.isfinite(self.statistics).cumprod().sum())
+        return self.statistics[:available] / self._limit_mean
+
+    def _q_until_plausible(self, d: int) -> Array:
+        """Q_0, Q_1, ..., up to the first that is not significant at 5%."""
+        from scipy import special
+
+        q = self.q_statistics(d, max(len(self._scaled) - d, 0))
+        if self.df == np.inf:
+            critical = special.chdtri(2 * d, 0.05) / (2 * d)
+        else:
+            critical = special.fdtri(2 * d, self.df, 0.95)
+        plausible = np.flatnonzero(q <= critical)
+        if len(plausible) == 0:
+            warn(
+                f"Every Q_k up to k={len(q) - 1} is too large for noise, so the path is too short "
+                "to choose a size; lower d, or raise max_steps."
+            )
+            return q
+        return q[: plausible[0] + 1]
+
+    def _last_step(self, rule: str, qualifies: Array, tested: int) -> int:
+        """The number of steps up to the last that qualifies."""
+        k = int(np.flatnonzero(qualifies).max(initial=-1)) + 1
+        goes_on = k < len(self.statistics) or self.path.status != "complete"
+        if k == tested and goes_on:
+            warn(f"{rule} keeps all {k} steps that have p-values; later ones may qualify too.")
+        return k
 
     def _null_law(self) -> str:
         if self.null == "permutation":

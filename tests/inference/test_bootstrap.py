@@ -54,7 +54,34 @@ def test_draws_equal_refits_from_scratch(kind, resampling, p, standardize):
     close(result.draws, refits_by_hand(model, X, y, resampling, draws))
     quantiles = np.quantile(result.draws, [0.05, 0.95], axis=0).T
     basic = 2 * result.coef[:, None] - quantiles[:, ::-1]
-    close(result.confidence_interval(0.9), quantiles if resampling == "paired" else basic)
+    close(result.confidence_interval(0.9, method="percentile"), quantiles)
+    close(result.confidence_interval(0.9, method="basic"), basic)
+    close(result.to_frame(0.9, "basic")[["lower", "upper"]], basic)
+    is_basic = kind is lb.Lasso and resampling != "paired"
+    close(result.confidence_interval(0.9), basic if is_basic else quantiles)
+    assert f"These {'basic' if is_basic else 'percentile'} intervals" in repr(result)
+
+
+def test_an_unknown_type_of_interval_is_refused():
+    X, y = regression(40, 10)
+    with pytest.raises(ValueError, match=r"method must be .*'percentile'"):
+        lb.bootstrap(lb.Lasso(0.2), X, y, n_resamples=9).confidence_interval(method="bca")
+    with pytest.raises(ValueError, match="one interval type"):
+        lb.bootstrap(lb.DebiasedLasso(), X, y, n_resamples=9).confidence_interval(method="basic")
+
+
+def test_only_the_lassos_default_interval_covers_a_strong_signal():
+    rng = np.random.default_rng(0)
+    X = lb.Design(rng.normal(size=(200, 20)))
+    covered = []
+    for _ in range(100):
+        y = 2 * X.values[:, 0] + rng.normal(size=200)
+        result = lb.bootstrap(lb.Lasso(0.2), X, y, "residual", 199, random_state=rng)
+        limits = [result.confidence_interval(method=m)[0] for m in (None, "percentile")]
+        covered.append([lower <= 2 <= upper for lower, upper in limits])
+    by_default, by_percentile = np.mean(covered, axis=0)
+    assert by_default > 0.95 - 3 * np.sqrt(0.95 * 0.05 / 100)
+    assert by_percentile < 0.05  # it is off by twice the penalty, or 5.7 standard errors
 
 
 def test_xyz_equals_resampling_the_projected_rows():

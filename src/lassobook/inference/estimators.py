@@ -108,6 +108,7 @@ class LassoOLS(_TwoStage):
     """
 
     _least_squares = True
+    _undoes_shrinkage = True
 
     def _second_stage(self, fit: Fit, problems: Problems, fits: Fits) -> Array:
         return fits.least_squares
@@ -139,6 +140,8 @@ class LassoPartialRidge(_TwoStage):
     >>> lb.LassoPartialRidge(alpha=20).fit(X, y).coef_[1:4].round(1).tolist()
     [-8.1, 6.2, 1.0]
     """
+
+    _undoes_shrinkage = True
 
     def __init__(
         self,

@@ -16,6 +16,7 @@ from ..inference.estimators import Lasso, LassoOLS
 from ..inference.paths.path import solution_path
 from ..inference.resampling.bootstrap import bootstrap
 from ..inference.results.base import BootstrapResult
+from ..inference.results.ranking import INTERVALS, RankingResult
 from ..solvers.compiling import Array
 from . import gabor
 from .cache import entry, remember
@@ -143,16 +144,31 @@ def assess(result: BootstrapResult, beta: Array) -> dict[str, Any]:
     -------
     dict
         For each feature: its estimate, "coef"; and for its 95% interval, "covered", "length" and
-        "null_interval" (it is [0, 0]). And "rediscovery", a curve for each of RANKINGS.
+        "null_interval" (it is [0, 0]). "covered_by" is as `covered_by` gives it. And "rediscovery",
+        a curve for each of RANKINGS.
     """
     lower, upper = result.confidence_interval(0.95).T
     return {
         "coef": result.coef.astype(np.float32),
         "covered": (lower <= beta) & (beta <= upper),
+        "covered_by": covered_by(result, beta),
         "length": (upper - lower).astype(np.float32),
         "null_interval": (lower == 0) & (upper == 0),
         "rediscovery": [rediscovery(ranks, beta) for ranks in _rankings(result)],
     }
+
+
+def covered_by(result: BootstrapResult, beta: Array) -> Array:
+    """Whether each 95% interval covers: a row for the basic type, and one for the percentile.
+
+    The de-biased lasso has one type of interval, which stands in both rows.
+    """
+    rows = []
+    for method in INTERVALS:
+        has_types = isinstance(result, RankingResult)
+        lower, upper = result.confidence_interval(0.95, method=method if has_types else None).T
+        rows.append((lower <= beta) & (beta <= upper))
+    return np.array(rows)
 
 
 def _rankings(result: BootstrapResult) -> list[Array]:
@@ -206,8 +222,8 @@ def labelled(results: Results, scenario: Scenario) -> xr.Dataset:
     """What `simulate` returns for replicates with a row for each "estimator", with named axes.
 
     The dimensions are "replicate" and "estimator" (not "method", which is an option of `sel`);
-    then "feature", or for "rediscovery" the "ranking" and "k". Each feature has its true "beta"
-    and its "group": large, small or zero.
+    then "feature", after the "interval" for "covered_by"; or for "rediscovery" the "ranking" and
+    "k". Each feature has its true "beta" and its "group": large, small or zero.
     """
     group = np.empty(len(scenario.beta), object)
     for name, columns in scenario.groups.items():
@@ -218,15 +234,16 @@ def labelled(results: Results, scenario: Scenario) -> xr.Dataset:
         "feature": np.arange(len(group)),
         "beta": ("feature", scenario.beta),
         "group": ("feature", group.astype(str)),
+        "interval": list(INTERVALS),
         "ranking": list(RANKINGS),
         "k": np.arange(1, LARGE + 1),
     }
-    further = {2: (), 3: ("feature",), 4: ("ranking", "k")}
-    variables = {
-        name: (("replicate", "estimator", *further[values.ndim]), values)
-        for name, values in results.items()
-        if name != "estimator"
-    }
+    further = {"covered_by": ("interval", "feature"), "rediscovery": ("ranking", "k")}
+    variables = {}
+    for name, values in results.items():
+        dimensions = ("replicate", "estimator", *further.get(name, ["feature"]))
+        if name != "estimator":
+            variables[name] = (dimensions[: values.ndim], values)
     return xr.Dataset(variables, coordinates)
 
 

@@ -55,6 +55,7 @@ class CoefficientRefitter:
     def result(self, outputs: list[Array]) -> RankingResult:
         data = self.population.data
         (coefs,) = outputs
+        unshrunk = getattr(self.estimator, "_undoes_shrinkage", False)
         return RankingResult(
             estimator=self.estimator,
             resampling=self.scheme.name,
@@ -63,5 +64,5 @@ class CoefficientRefitter:
             null_draws=None,
             _unidentified=members_of(self.dependent, data.columns.p),
             _scale=data.units.x_scale,
-            _percentile=self.scheme.resamples_rows,
+            interval_method="percentile" if unshrunk or self.scheme.resamples_rows else "basic",
         )

@@ -33,7 +33,7 @@ class Scheme(Protocol):
     Attributes
     ----------
     resamples_rows : bool
-        Whether `resample` gives counts. Intervals for ranking are then percentile, and not basic.
+        Whether `resample` gives counts. Intervals for ranking are then percentile by default.
     keeps_groups : bool
         Whether the scheme moves whole units, and so may be used with `groups`.
 

@@ -73,19 +73,26 @@ class BootstrapResult(Printable):
         """The estimates, in the units of X."""
         return np.ravel(self.estimator.coef_)
 
-    def confidence_interval(self, level: float = 0.95, simultaneous: bool = False) -> Array:
+    def confidence_interval(
+        self, level: float = 0.95, simultaneous: bool = False, method: str | None = None
+    ) -> Array:
         """An interval for each coefficient.
 
-        From Student's law for the default de-biased lasso, and studentised for the nodewise one;
-        otherwise basic, or percentile if paired. `simultaneous` intervals, for the de-biased
-        lasso, cover all coefficients at once.
+        Parameters
+        ----------
+        level : float
+        simultaneous : bool
+            For the de-biased lasso: cover all coefficients at once.
+        method : "basic" or "percentile", optional
+            The type of interval; :class:`RankingResult` gives the default. The de-biased lasso has
+            one type only: from Student's law, or studentised under ``method="nodewise"``.
 
         Returns
         -------
         array of shape (p, 2)
             Lower and upper limits; NaN where the data cannot determine a coefficient.
         """
-        limits = self._limits(_tail(level), simultaneous)
+        limits = self._limits_by(method, _tail(level), simultaneous)
         return np.where(self._unidentified[:, None], np.nan, np.column_stack(limits))
 
     def generalized_t(self, level: float = 0.99) -> Array:
@@ -110,11 +117,11 @@ class BootstrapResult(Printable):
         keys = np.where(self._lengths(level) > 0, -self.generalized_t(level), 1.0)
         return np.searchsorted(np.sort(keys), keys, side="right")
 
-    def to_frame(self, level: float = 0.95) -> pd.DataFrame:
+    def to_frame(self, level: float = 0.95, method: str | None = None) -> pd.DataFrame:
         """A row for each feature, in the order of X.
 
-        `level` is that of the limits; generalized_t and rank always use 99% intervals, as Liu and
-        Yu do.
+        `level` and `method` are those of the limits; generalized_t and rank always use 99%
+        intervals, as Liu and Yu do.
 
         Returns
         -------
@@ -124,7 +131,7 @@ class BootstrapResult(Printable):
         """
         import pandas as pd
 
-        lower, upper = self.confidence_interval(level).T
+        lower, upper = self.confidence_interval(level, method=method).T
         table = {
             "coef": self.coef,
             "lower": lower,
@@ -137,7 +144,13 @@ class BootstrapResult(Printable):
         return pd.DataFrame(table, index=index)
 
     def plot(
-        self, ax: Axes | None = None, level: float = 0.95, features: Any = None, **style: Any
+        self,
+        ax: Axes | None = None,
+        level: float = 0.95,
+        features: Any = None,
+        *,
+        method: str | None = None,
+        **style: Any,
     ) -> Axes:
         """Draw estimates and intervals for one s.d. of each feature; by default the top 20.
 
@@ -152,7 +165,7 @@ class BootstrapResult(Printable):
         ax = axes(ax, height=1.2 + 0.24 * len(shown))
         rows = np.arange(len(shown))
         scale = self._scale[shown]
-        lower, upper = self.confidence_interval(level)[shown].T * scale
+        lower, upper = self.confidence_interval(level, method=method)[shown].T * scale
         ax.axvline(0, color="0.5", linewidth=0.8)
         (points,) = ax.plot(self.coef[shown] * scale, rows, "o", **style)
         ax.hlines(rows, lower, upper, color=points.get_color())
@@ -162,8 +175,16 @@ class BootstrapResult(Printable):
         return ax
 
     def _limits(self, tail: float, simultaneous: bool) -> Limits:
-        """Intervals that leave out `tail` on each side."""
+        """Intervals that leave out `tail` on each side. Every type has their length."""
         raise NotImplementedError
+
+    def _limits_by(self, method: str | None, tail: float, simultaneous: bool) -> Limits:
+        """The same, of the type that the user asks for."""
+        if method is not None:
+            raise ValueError(
+                f"method must be None, not {method!r}: the de-biased lasso has one interval type."
+            )
+        return self._limits(tail, simultaneous)
 
     def _tests(self) -> dict[str, Array]:
         """The columns that `to_frame` adds."""

@@ -3,15 +3,28 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn
 
+from ...checks import check_choice
 from .base import BootstrapResult, Limits
+
+INTERVALS = ("basic", "percentile")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RankingResult(BootstrapResult):
     """The bootstrap of any estimator but the de-biased lasso.
 
-    Its intervals are basic, or percentile if rows were resampled. They ignore the estimator's
-    bias, and are meant for ranking. It has no p-values, and asking for them is a ValueError.
+    Its intervals do not hold their level, and are meant for ranking. It has no p-values, and
+    asking for them is a ValueError.
+
+    A *percentile* interval runs between two quantiles of the draws, and a *basic* one is its mirror
+    image about the estimate. They have the same length, and so give the same ranks.
+
+    Attributes
+    ----------
+    interval_method : str
+        The default type. It is "percentile" for LassoOLS and LassoPartialRidge, and wherever rows
+        were resampled. Otherwise it is "basic": a refit shrinks the lasso a second time, so that
+        its percentile interval misses strong signals.
 
     Examples
     --------
@@ -23,7 +36,7 @@ class RankingResult(BootstrapResult):
     ValueError: Lasso has no p-values. Only DebiasedLasso does, with its fit not overridden.
     """
 
-    _percentile: bool
+    interval_method: str
 
     _caveat: ClassVar[str] = " (for ranking only)"
 
@@ -46,14 +59,18 @@ class RankingResult(BootstrapResult):
     def _limits(self, tail: float, simultaneous: bool) -> Limits:
         if simultaneous:
             self._refuse("simultaneous intervals")
-        low = self._ordered.quantile(tail)
-        high = self._ordered.quantile(1 - tail)
-        if self._percentile:
+        return Limits(self._ordered.quantile(tail), self._ordered.quantile(1 - tail))
+
+    def _limits_by(self, method: str | None, tail: float, simultaneous: bool) -> Limits:
+        method = self.interval_method if method is None else method
+        check_choice(method, "method", INTERVALS)
+        low, high = self._limits(tail, simultaneous)
+        if method == "percentile":
             return Limits(low, high)
         return Limits(2 * self.coef - high, 2 * self.coef - low)
 
     def _note(self) -> str:
         return (
-            "These intervals are for ranking: a penalty makes them under-cover non-zero "
-            "coefficients. Use DebiasedLasso for inference."
+            f"These {self.interval_method} intervals are for ranking: a penalty makes them "
+            "under-cover non-zero coefficients. Use DebiasedLasso for inference."
         )

@@ -23,8 +23,20 @@ def leave_out(statistic: Callable[[Array], Array], values: Array, groups: int = 
     return np.array([statistic(values), *without])
 
 
+def resampled(statistic: Callable[[Array], Array], values: Array, count: int = 200) -> Array:
+    """Like `leave_out`, for a statistic that is not smooth, such as a quantile.
+
+    The jackknife's errors are then erratic. These are the bootstrap's, with its deviations shrunk
+    to the scale that `jackknife` expects.
+    """
+    rng = np.random.default_rng(0)
+    whole = np.asarray(statistic(values))
+    draws = np.array([statistic(rng.choice(values, len(values))) for _ in range(count)])
+    return np.array([whole, *(whole + (draws - whole) / np.sqrt(count - 1))])
+
+
 def jackknife(stack: Array) -> tuple[Array, Array]:
-    """The estimate and its standard error, from a stack that `leave_out` made."""
+    """The estimate and its standard error, from a stack that `leave_out` or `resampled` made."""
     return stack[0], stack[1:].std(axis=0) * np.sqrt(len(stack) - 2)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .metrics import jackknife, leave_out
+from .metrics import jackknife, leave_out, resampled
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -33,11 +33,15 @@ def summarise_array(array: "DataArray", value: str) -> pd.DataFrame:
 
 
 def leave_replicates_out(
-    statistic: Callable[["DataArray"], "DataArray"], array: "DataArray"
+    statistic: Callable[["DataArray"], "DataArray"], array: "DataArray", smooth: bool = True
 ) -> "DataArray":
-    """A labelled `metrics.leave_out`: a stack along the first dimension, "left_out"."""
+    """A labelled `metrics.leave_out`: a stack along the first dimension, "left_out".
+
+    If the statistic is not `smooth`, the stack comes from `metrics.resampled`.
+    """
     whole = statistic(array)
-    stack = leave_out(
+    make_stack = leave_out if smooth else resampled
+    stack = make_stack(
         lambda kept: statistic(array.isel(replicate=kept)).to_numpy(),
         np.arange(array.sizes["replicate"]),
     )

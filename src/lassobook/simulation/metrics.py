@@ -23,7 +23,9 @@ def leave_out(statistic: Callable[[Array], Array], values: Array, groups: int = 
     return np.array([statistic(values), *without])
 
 
-def resampled(statistic: Callable[[Array], Array], values: Array, count: int = 200) -> Array:
+def resampled(
+    statistic: Callable[[Array], Array | float], values: Array, count: int = 200
+) -> Array:
     """Like `leave_out`, for a statistic that is not smooth, such as a quantile.
 
     The jackknife's errors are then erratic. These are the bootstrap's, with its deviations shrunk

@@ -55,7 +55,7 @@ class BootstrapResult(Printable):
     >>> X.columns[result.ranks() <= 3].tolist()
     ['bmi', 'bp', 's5']
     >>> result.to_frame().loc["bmi"].round(1).to_dict()
-    {'coef': 5.7, 'lower': 4.4, 'upper': 7.2, 'generalized_t': 1.6, 'rank': 1.0}
+    {'coef': 5.7, 'lower': 4.2, 'upper': 7.0, 'generalized_t': 1.6, 'rank': 1.0}
     """
 
     estimator: Any

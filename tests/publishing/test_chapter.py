@@ -1,5 +1,7 @@
 """What a running chapter shows and saves, outside a build."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -51,6 +53,55 @@ def test_marks_follow_the_parameters_even_if_the_set_up_is_not_rerun(shown, tmp_
     assert "p = 50" in (folder / "seed=0,p=50/figures/f.bib").read_text()
     assert "p = " not in (folder / "seed=0/figures/f.bib").read_text()
     assert (folder / "seed=0/figures/f.csv").read_text() == "size,power\n1,0.1\n2,0.2\n"
+
+
+def test_each_part_of_a_claim_has_its_verdict_and_its_evidence(shown):
+    parts = [
+        claims.Part("It rises.", [claims.signed("rise", 4, 1)]),
+        claims.Part("It is large.", [claims.signed("excess", -4, 1)]),
+    ]
+    Chapter("fk-power", PAPER).claim("FK1", "Both.", "A rule.", parts=parts)
+    whole, first, second = shown[0].split("**FK1")[1:]
+    assert whole.startswith(": partly.")
+    assert first.startswith("a: reproduced.")
+    assert second.startswith("b: not reproduced.")
+    assert "| holds | rise |" in first
+    assert "rise" not in second
+
+
+@pytest.mark.parametrize("holds", [False, [True, pd.Series([True, False])], pd.Series([]) > 0, []])
+def test_words_that_the_results_do_not_bear_out_are_marked_and_stop_a_build(holds):
+    chapter = Chapter("fk-power", dict(PAPER))
+    assert chapter.conclusion("It wins.", holds=[True, pd.Series([True])]) == "It wins."
+    with pytest.warns(UserWarning, match="do not bear out"):
+        assert chapter.conclusion("It wins.", holds=holds) == "(*Not so in this run:* It wins.)"
+
+    chapter.context = replace(chapter.context, export="site")
+    with pytest.raises(AssertionError, match="It wins"):
+        chapter.conclusion("It wins.", holds=holds)
+    with pytest.raises(AssertionError, match="It rises"):
+        chapter.figure("f", figures.panels()[0], "", "It rises.", data=pd.DataFrame(), holds=holds)
+    chapter.namespace["p"] = 50
+    assert "At the paper's setting" in chapter.conclusion("It wins.", holds=holds)
+
+
+def test_a_number_is_not_taken_for_a_condition():
+    with pytest.raises(TypeError, match="not true or false"):
+        Chapter("fk-power", PAPER).conclusion("It wins.", holds=-0.3)
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "text"),
+    [
+        (99.6123, 0.0093, "99.612 (0.009)"),
+        (-58.94, 29.2, "−59 (29)"),
+        (0.2163, 0.00996, "0.216 (0.010)"),
+        (-0.0001, 0.05, "0.00 (0.05)"),
+        (1.0, 0.0, "1 (0)"),
+    ],
+)
+def test_a_number_has_the_digits_that_its_error_supports(value, error, text):
+    assert markup.with_error(value, error).replace(markup.NO_BREAK, " ") == text
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from lassobook import cli, sources
-from lassobook.publishing.records import ClaimRecord, Stamp
+from lassobook.publishing.records import Assertion, ClaimRecord, Stamp
 from lassobook.site import seeds
 
 
@@ -13,7 +13,8 @@ def record_seed(tmp_path, monkeypatch):
     """Run the command on a site with seed 7, and keep what it records out of the real data."""
     monkeypatch.setattr(sources, "data", lambda name: tmp_path / name)
     (tmp_path / seeds.FILE).write_text("{}")
-    (tmp_path / "claims.json").write_text(json.dumps([{"id": "FK1", "verdict": "partly"}]))
+    claim = {"id": "FK1", "verdict": "partly", "parts": [{"id": "FK1a", "verdict": "reproduced"}]}
+    (tmp_path / "claims.json").write_text(json.dumps([claim]))
 
     def run(profile="paper", **changed):
         settings = {"profile": profile, "seed": 7}
@@ -35,6 +36,14 @@ def test_another_seeds_verdict_marks_a_claim_at_the_same_setting(record_seed):
     assert fragility("reproduced") == {"7": "partly"}
     assert fragility("partly") == {}
     assert fragility("reproduced", rho="0.5") == {}
+
+
+def test_a_part_is_fragile_even_if_its_claim_is_not(record_seed):
+    record_seed()
+    stamp = Stamp("0.1.0", "unknown", seed=0, year=2027, changed={})
+    part = Assertion("FK1a", "", "inconclusive")
+    claim = seeds.with_fragility(ClaimRecord("FK1", "", stamp, "", "", "", "partly", [], [part]))
+    assert (claim.fragile, claim.other_verdicts(part)) == ({}, {"7": "reproduced"})
 
 
 def test_only_a_build_at_the_papers_settings_is_recorded(record_seed):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -18,7 +19,7 @@ from .. import __version__, sources
 from ..context import Context
 from ..messages import warn
 from . import citation, claims, figures, markup, records, references
-from .records import ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
+from .records import Assertion, ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
 from .settings import Setting
 
 
@@ -79,10 +80,16 @@ class Chapter:
         _show("## In short", {records.ROLE: records.ASIDE})
         _show(markup.prose(parts), {records.ROLE: records.ANSWER})
 
-    def conclusion(self, *parts: str) -> str:
-        """Words that were written for the paper's setting, marked as such in any other."""
+    def conclusion(self, *parts: str, holds: Any = True) -> str:
+        """Words that were written for the paper's setting, marked as such in any other.
+
+        `holds` is what the words assert of the results: a condition, an array of them, or a list
+        of either. If that is false at the paper's setting, it stops a build with the book's seed.
+        Any other run warns, and marks the words.
+        """
         text = " ".join(parts)
-        return f"(*At the paper's setting:* {text})" if self._departs else text
+        mark = self._mark(text, holds)
+        return f"(*{mark}* {text})" if mark else text
 
     def references(self) -> None:
         """List the works that the chapter cites. The site links to its bibliography instead."""
@@ -99,8 +106,13 @@ class Chapter:
         alt: str,
         original: str | None = None,
         data: pd.DataFrame | None = None,
+        *,
+        holds: Any = True,
     ) -> None:
-        """Publish a figure. `data` is the tidy table that it was drawn from, for its CSV file."""
+        """Publish a figure. `data` is the tidy table that it was drawn from, for its CSV file.
+
+        `holds` is what the `alt` text asserts, as for `conclusion`.
+        """
         formats = ["svg", "pdf", "png", "csv", "bib"]
         if data is None:
             warn(f"Figure {id} has no CSV file. Pass the table that it was drawn from as data.")
@@ -108,7 +120,7 @@ class Chapter:
         record = FigureRecord(
             **self._exhibit(id, caption, original),
             formats=formats,
-            alt="At the paper's setting: " + _tidy(alt) if self._departs else _tidy(alt),
+            alt=_tidy(f"{self._mark(alt, holds)} {alt}"),
         )
         shown = {"text/plain": record.alt}
         if not self.context.export:
@@ -143,16 +155,27 @@ class Chapter:
         id: str,
         statement: str,
         rule: str,
-        values: Sequence[claims.Value],
+        values: Sequence[claims.Value] = (),
         data: str = "simulated",
+        *,
+        parts: Sequence[claims.Part] = (),
     ) -> None:
-        """Enter a claim in the ledger. Its verdict follows from the values' outcomes."""
-        if not values:
-            raise ValueError(f"Claim {id} has no values.")
-        verdict = claims.verdict(values)
+        """Enter a claim in the ledger. Its verdict follows from the values' outcomes.
+
+        A claim that makes several assertions has `parts` in place of `values`. They are lettered
+        in order, and each has its own verdict.
+        """
+        if bool(values) == bool(parts) or not all(part.values for part in parts):
+            raise ValueError(f"Claim {id} needs either values, or parts that each have values.")
+        evidence = list(values)
+        lettered = {id + ascii_lowercase[k]: part for k, part in enumerate(parts)}
+        for name, part in lettered.items():
+            evidence += [replace(value, part=name) for value in part.values]
+        verdicts = {name: claims.verdict(part.values) for name, part in lettered.items()}
+        verdict = claims.combined(list(verdicts.values())) if parts else claims.verdict(values)
+
         changed = [f"{name} = {v}" for name, v in self.stamp.changed.items() if name != "profile"]
         if changed:
-            verdict += " (not the paper's setting)"
             data += f"; not the paper's setting: {', '.join(changed)}"
         record = ClaimRecord(
             id=id,
@@ -161,8 +184,12 @@ class Chapter:
             statement=_tidy(statement),
             rule=_tidy(rule),
             data=data,
-            verdict="draft" if self.quick else verdict,
-            values=[_as_finite_floats(id, value) for value in values],
+            verdict=self._qualified(verdict),
+            values=[_as_finite_floats(id, value) for value in evidence],
+            parts=[
+                Assertion(name, _tidy(part.statement), self._qualified(verdicts[name]))
+                for name, part in lettered.items()
+            ],
         )
         _show(markup.plain_claim(record), record.as_metadata())
 
@@ -178,6 +205,23 @@ class Chapter:
     @property
     def _departs(self) -> bool:
         return bool(self.stamp.changed) and not self.any_setting
+
+    def _qualified(self, verdict: str) -> str:
+        if self.quick:
+            return "draft"
+        return f"{verdict} (not the paper's setting)" if self.stamp.changed else verdict
+
+    def _mark(self, text: str, holds: Any) -> str:
+        """What must lead words that were written for the paper's setting, in this run."""
+        if self._departs:
+            return "At the paper's setting:"
+        if (failed := _first_failure(holds)) is None:
+            return ""
+        problem = f"The results do not bear out {_tidy(text)!r}: condition {failed} is false."
+        if self.context.export and self.stamp.seed == 0 and not self.stamp.changed:
+            raise AssertionError(problem)
+        warn(problem)
+        return "Not so in this run:"
 
     def _exhibit(self, id: str, caption: str, original: str | None) -> dict[str, Any]:
         """What figures and tables share. In another setting, neither corresponds to the paper's."""
@@ -203,6 +247,17 @@ class Chapter:
         if self.context.export or not self.context.write_files:
             return ""
         return f" Saved, with its citation, as `{(self.folder / exhibit.stem).as_posix()}.*`."
+
+
+def _first_failure(holds: Any) -> int | None:
+    """The number of the first condition that is false somewhere, or that tests nothing."""
+    conditions = holds if isinstance(holds, list) and holds else [holds]
+    for number, condition in enumerate(map(np.asarray, conditions), 1):
+        if condition.size and condition.dtype != bool:
+            raise TypeError(f"Condition {number} of holds is {condition.dtype}, not true or false.")
+        if not (condition.size and condition.all()):
+            return number
+    return None
 
 
 def _as_finite_floats(claim: str, value: claims.Value) -> claims.Value:

@@ -1,5 +1,6 @@
 """Markdown that reads in any Jupyter front end: numbers, tables, captions and claims."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..simulation.tables import ERROR_SUFFIX
-from .records import ClaimRecord, Exhibit
+from .records import Assertion, ClaimRecord, Exhibit
 
 NO_BREAK = "\u00a0"
 VERBATIM = r"\$\$.+?\$\$|\$[^$]+\$|```.+?```|`[^`]+`"  # mathematics and code
@@ -53,11 +54,21 @@ def table(frame: pd.DataFrame, digits: int = 3) -> str:
 
 
 def _cells(frame: pd.DataFrame, name: str, digits: int) -> list[str]:
-    cells = [number(value, digits) for value in frame[name]]
-    for i, error in enumerate(frame.get(name + ERROR_SUFFIX, [])):
-        if not pd.isna(error):
-            cells[i] += f"{NO_BREAK}({number(error, digits=2)})"
-    return cells
+    errors = frame.get(name + ERROR_SUFFIX, [None] * len(frame))
+    return [
+        number(value, digits) if pd.isna(error) else with_error(value, error, digits)
+        for value, error in zip(frame[name], errors, strict=True)
+    ]
+
+
+def with_error(value: float, error: float, digits: int = 3) -> str:
+    """A number and its standard error in brackets, both to the last digit that the error shows."""
+    if not 1e-6 <= error < math.inf:
+        return f"{number(value, digits)}{NO_BREAK}({number(float(error), digits=2)})"
+    place = math.floor(math.log10(float(f"{error:.2g}")))  # of the error's first digit
+    shown = 2 if error < 3 * 10**place else 1
+    decimals = max(shown - 1 - place, 0)
+    return f"{value:z,.{decimals}f}{NO_BREAK}({error:,.{decimals}f})".replace("-", "−")
 
 
 def caption(exhibit: Exhibit) -> str:
@@ -68,22 +79,33 @@ def caption(exhibit: Exhibit) -> str:
     return text
 
 
-def evidence(claim: ClaimRecord) -> str:
-    """A claim's values as a table, without the columns that none of them fills."""
+def evidence(claim: ClaimRecord, assertion: Assertion) -> str:
+    """An assertion's values as a table, without the columns that none of them fills.
+
+    The outcome comes first, so that a narrow screen shows it.
+    """
     rows = [
         {
+            "Outcome": value.outcome,
             "Quantity": value.name,
-            "Printed": value.published,
             "Ours": value.estimate,
             "Ours s.e.": value.stderr,
-            "Rule": value.outcome,
+            "Printed": value.published,
         }
-        for value in claim.values
+        for value in claim.values_of(assertion)
     ]
     return table(pd.DataFrame(rows).dropna(axis=1, how="all"))
 
 
 def plain_claim(claim: ClaimRecord) -> str:
-    """A claim, its rule and its evidence."""
-    head = f"**{claim.id}: {claim.verdict}.** {claim.statement}"
-    return f"{head}\n\n{claim.rule} Data: {claim.data}.\n\n{evidence(claim)}"
+    """A claim, its rule, and the evidence for each of its parts."""
+    blocks = [_headed(claim), f"{claim.rule} Data: {claim.data}."]
+    for assertion in claim.assertions:
+        if claim.parts:
+            blocks.append(_headed(assertion))
+        blocks.append(evidence(claim, assertion))
+    return "\n\n".join(blocks)
+
+
+def _headed(claim: ClaimRecord | Assertion) -> str:
+    return f"**{claim.id}: {claim.verdict}.** {claim.statement}"

@@ -81,8 +81,26 @@ class TableRecord(Exhibit):
 
 
 @dataclass(frozen=True)
+class Assertion:
+    """What gets one verdict: a lettered part, such as FK1a, or a claim that has no parts."""
+
+    id: str
+    statement: str
+    verdict: str
+
+    @property
+    def anchor(self) -> str:
+        """Where it is on its page."""
+        return self.id.lower()
+
+
+@dataclass(frozen=True)
 class ClaimRecord(Record):
-    """A claim and its evidence. The build adds `fragile`: other seeds' differing verdicts."""
+    """A claim and its evidence.
+
+    The build adds the differing verdicts of other seeds: `fragile` has the claim's, by seed, and
+    `fragile_parts` has its parts', by id and then by seed.
+    """
 
     kind = "claim"
     statement: str
@@ -90,7 +108,22 @@ class ClaimRecord(Record):
     data: str
     verdict: str
     values: list[Value]
+    parts: list[Assertion] = field(default_factory=list)
     fragile: dict[str, str] = field(default_factory=dict)
+    fragile_parts: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def assertions(self) -> list[Assertion]:
+        """Its parts, or itself if it has none."""
+        return self.parts or [Assertion(self.id, self.statement, self.verdict)]
+
+    def values_of(self, assertion: Assertion) -> list[Value]:
+        """The evidence for one of its assertions."""
+        return [value for value in self.values if value.part in (None, assertion.id)]
+
+    def other_verdicts(self, assertion: Assertion) -> dict[str, str]:
+        """The seeds that gave one of its assertions another verdict, with those verdicts."""
+        return self.fragile_parts.get(assertion.id, {}) if self.parts else self.fragile
 
     @property
     def title(self) -> str:
@@ -117,5 +150,6 @@ def from_metadata(metadata: dict[str, Any]) -> Record:
     fields["stamp"] = Stamp(**fields["stamp"])
     if kind == "claim":
         fields["values"] = [Value(**value) for value in fields["values"]]
+        fields["parts"] = [Assertion(**part) for part in fields.get("parts", [])]
     classes = {"figure": FigureRecord, "table": TableRecord, "claim": ClaimRecord}
     return classes[kind](**fields)

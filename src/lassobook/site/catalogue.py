@@ -12,7 +12,18 @@ from ..publishing.records import ClaimRecord, Exhibit, Record
 from . import seeds
 from .provenance import Provenance
 
-CLAIM_KEYS = ("id", "statement", "page", "rule", "data", "verdict", "fragile", "values")
+CLAIM_KEYS = (
+    "id",
+    "statement",
+    "page",
+    "rule",
+    "data",
+    "verdict",
+    "fragile",
+    "parts",
+    "fragile_parts",
+    "values",
+)
 FIGURE_KEYS = ("id", "page", "caption", "original")
 
 
@@ -26,7 +37,7 @@ class Catalogue:
     claims : dict
         By id: FK1, FK2 and so on, then LY, then X.
     anchors : dict
-        Of them all, by title.
+        Of them all and of the claims' parts, by title.
     """
 
     def __init__(self, records: list[Record]) -> None:
@@ -37,7 +48,8 @@ class Catalogue:
         self.claims = {claim.id: seeds.with_fragility(claim) for claim in claims}
         self.exhibits = [record for record in records if isinstance(record, Exhibit)]
         self.anchors = {record.title: record.anchor for record in records}
-        self._titles = {record.anchor: record.title for record in records}
+        self.anchors |= {part.id: part.anchor for claim in claims for part in claim.parts}
+        self._titles = {anchor: title for title, anchor in self.anchors.items()}
 
     def name_links(self, text: str) -> str:
         """Give an empty link to a figure, table or claim its permanent name as text."""

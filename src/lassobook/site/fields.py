@@ -6,8 +6,8 @@ from functools import cached_property
 import pandas as pd
 
 from ..publishing import markup
-from ..publishing.claims import SCORED, published
-from ..publishing.records import ClaimRecord, Exhibit, FigureRecord
+from ..publishing.claims import SCORED, UNSCORED, published
+from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord
 from . import myst, seeds
 from .catalogue import Catalogue
 from .provenance import Provenance
@@ -35,26 +35,41 @@ class BookFields:
         return found.estimate
 
     def scorecard(self) -> str:
-        """The claims of each paper, by verdict."""
+        """Each paper's assertions, by verdict: a claim's lettered parts count one each."""
         claims = self.catalogue.claims.values()
+        verdicts = [assertion.verdict for claim in claims for assertion in claim.assertions]
         papers = self._papers()
         rows = []
-        for verdict in dict.fromkeys([*SCORED, *(claim.verdict for claim in claims)]):
-            if not verdict.startswith("finding"):
+        for verdict in dict.fromkeys([*SCORED, *verdicts]):
+            if not verdict.startswith(UNSCORED):
                 cells = {paper: self._tally(prefix, verdict) for prefix, paper in papers.items()}
                 rows.append({"Verdict": myst.badge(verdict), **cells})
         text = markup.table(pd.DataFrame(rows))
-        if any(claim.fragile for claim in claims):
+        if "†" in text:
             text += "\n\n† Fragile: another seed gave another verdict."
         return text
 
-    def ledger(self, prefix: str) -> str:
-        """Every claim of a part."""
-        rows = [
-            (_link(claim), claim.statement, myst.badge(claim.verdict, bool(claim.fragile)))
-            for claim in self._part(prefix)
+    def assertions(self, *verdicts: str) -> str:
+        """A list of the assertions that have one of these verdicts."""
+        items = [
+            f"- {_assertion_link(assertion)}. {assertion.statement}"
+            for claim in self.catalogue.claims.values()
+            for assertion in claim.assertions
+            if assertion.verdict in verdicts
         ]
-        return markup.table(pd.DataFrame(rows, columns=["Id", "Statement", "Verdict"]))
+        return "\n".join(items) or "None in this build."
+
+    def ledger(self, prefix: str) -> str:
+        """Every claim with a prefix, each followed by its parts."""
+        rows = []
+        for claim in self._part(prefix):
+            statement = f"**{claim.statement}**" if claim.parts else claim.statement
+            verdict = myst.badge(claim.verdict, bool(claim.fragile))
+            rows.append((f"**{_link(claim)}**", verdict, statement))
+            for part in claim.parts:
+                verdict = myst.badge(part.verdict, bool(claim.other_verdicts(part)))
+                rows.append((_assertion_link(part), verdict, part.statement))
+        return markup.table(pd.DataFrame(rows, columns=["Id", "Verdict", "Statement"]))
 
     def other_ledgers(self, *shown: str) -> str:
         """A section for each prefix besides those that the page has `shown`."""
@@ -99,17 +114,22 @@ class BookFields:
         return [claim for claim in self.catalogue.claims.values() if claim.prefix == prefix]
 
     def _tally(self, prefix: str, verdict: str) -> str:
-        """How many of a paper's claims have a verdict, and which."""
+        """How many of a paper's assertions have a verdict, and which."""
         links = [
-            _link(claim) + ("†" if claim.fragile else "")
+            _assertion_link(assertion) + ("†" if claim.other_verdicts(assertion) else "")
             for claim in self._part(prefix)
-            if claim.verdict == verdict
+            for assertion in claim.assertions
+            if assertion.verdict == verdict
         ]
         return f"**{len(links)}**: {', '.join(links)}" if links else "**0**"
 
 
 def _link(record: ClaimRecord | Exhibit) -> str:
     return f"[{record.title}](#{record.anchor})"
+
+
+def _assertion_link(assertion: Assertion) -> str:
+    return f"[{assertion.id}](#{assertion.anchor})"
 
 
 def _lead(exhibit: Exhibit) -> str:

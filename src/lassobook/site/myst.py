@@ -3,9 +3,14 @@
 import html
 
 from ..publishing import citation, markup
-from ..publishing.records import ClaimRecord, Exhibit, FigureRecord, TableRecord
+from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord, TableRecord
 
-BADGE_COLOURS = {"reproduced": "success", "partly": "warning", "not reproduced": "danger"}
+BADGE_COLOURS = {
+    "reproduced": "success",
+    "partly": "warning",
+    "not reproduced": "danger",
+    "inconclusive": "muted",
+}
 
 
 def directive(name: str, argument: str, body: str, colons: int = 3) -> str:
@@ -44,22 +49,40 @@ def badge(verdict: str, fragile: bool = False) -> str:
 
 
 def claim(record: ClaimRecord, web: bool) -> str:
-    """A claim with its anchor, and its evidence."""
-    statement = record.statement
-    for seed, verdict in record.fragile.items():
-        statement += f" With seed {seed} the verdict is *{verdict}*."
-    evidence = (
-        f"{record.rule} Data: {record.data}. Monte Carlo standard errors are in brackets.\n\n"
-        f"{markup.evidence(record)}"
-    )
+    """A claim with its anchor, and each of its assertions with its evidence."""
+    statement = record.statement if record.parts else _statement(record, record.assertions[0])
+    rule = f"{record.rule} Data: {record.data}. Monte Carlo standard errors are in brackets."
     if not web:  # a long table cannot break across pages inside a box
-        return f"({record.anchor})=\n**{record.id}: {record.verdict}.** {statement}\n\n{evidence}"
-    outcomes = [value.outcome for value in record.values if value.outcome]
-    tally = f"{outcomes.count('holds')} of {len(outcomes)} conditions hold"
-    folded = directive("dropdown", tally if outcomes else "Values", evidence)
+        blocks = [f"({record.anchor})=\n**{record.id}: {record.verdict}.** {statement}", rule]
+        for assertion in record.assertions:
+            if record.parts:
+                blocks.append(_part(record, assertion, verdict=f"*{assertion.verdict}.*"))
+            blocks.append(markup.evidence(record, assertion))
+        return "\n\n".join(blocks)
+
+    blocks = [f":name: {record.anchor}\n:class: claim\n{statement}"]
+    evidence = [rule]
+    for assertion in record.assertions:
+        if record.parts:
+            verdict = badge(assertion.verdict, bool(record.other_verdicts(assertion)))
+            blocks.append(_part(record, assertion, verdict))
+            evidence.append(f"**{assertion.id}.** {assertion.statement}")
+        evidence.append(markup.evidence(record, assertion))
+    is_judged = any(value.outcome for value in record.values)
+    label = "Rule and evidence" if is_judged else "Values"
+    blocks.append(directive("dropdown", label, "\n\n".join(evidence)))
     title = f"{record.id} {badge(record.verdict, bool(record.fragile))}"
-    body = f":name: {record.anchor}\n:class: claim\n{statement}\n\n{folded}"
-    return directive("admonition", title, body, colons=4)
+    return directive("admonition", title, "\n\n".join(blocks), colons=4)
+
+
+def _part(record: ClaimRecord, part: Assertion, verdict: str) -> str:
+    return f"({part.anchor})=\n**{part.id}** {verdict} {_statement(record, part)}"
+
+
+def _statement(record: ClaimRecord, assertion: Assertion) -> str:
+    others = record.other_verdicts(assertion).items()
+    notes = [f"With seed {seed} the verdict is *{verdict}*." for seed, verdict in others]
+    return " ".join([assertion.statement, *notes])
 
 
 def exhibit(record: FigureRecord | TableRecord, url: str | None, web: bool) -> str:

@@ -6,25 +6,27 @@ from pathlib import Path
 
 from .. import sources
 from ..execution.errors import BuildError
-from ..publishing.records import ClaimRecord
+from ..publishing.records import Assertion, ClaimRecord
 
 FILE = "other_seeds.json"
 
 
 def recorded() -> dict[str, dict[str, str]]:
-    """The verdicts by seed, then by claim."""
+    """The verdicts by seed, then by claim or part."""
     return json.loads(sources.data(FILE).read_text())
 
 
 def record(site: Path) -> None:
-    """Add the verdicts of a built site."""
+    """Add the verdicts of a built site, or of one chapter that was run alone."""
     provenance = json.loads((site / "provenance.json").read_text())
     claims = json.loads((site / "claims.json").read_text())
     given = {name for run in provenance["chapters"].values() for name in run["parameters"]}
     if provenance["profile"] != "paper" or given != {"profile", "seed"}:
         raise BuildError(f"{site} is not a build at the papers' settings.")
     seeds = recorded()
-    seeds[str(provenance["seed"])] = {claim["id"]: claim["verdict"] for claim in claims}
+    verdicts = seeds.setdefault(str(provenance["seed"]), {})
+    for claim in claims:
+        verdicts |= {judged["id"]: judged["verdict"] for judged in [claim, *claim.get("parts", [])]}
     sources.data(FILE).write_text(json.dumps(seeds, indent=1) + "\n")
 
 
@@ -32,5 +34,10 @@ def with_fragility(claim: ClaimRecord) -> ClaimRecord:
     """The claim, with the other seeds whose verdict differs. Another setting is not compared."""
     if claim.stamp.changed:
         return claim
-    others = {seed: verdicts.get(claim.id, claim.verdict) for seed, verdicts in recorded().items()}
-    return replace(claim, fragile={seed: v for seed, v in others.items() if v != claim.verdict})
+    parts = {part.id: others for part in claim.parts if (others := _differing(part))}
+    return replace(claim, fragile=_differing(claim), fragile_parts=parts)
+
+
+def _differing(judged: ClaimRecord | Assertion) -> dict[str, str]:
+    others = {seed: by_id.get(judged.id, judged.verdict) for seed, by_id in recorded().items()}
+    return {seed: verdict for seed, verdict in others.items() if verdict != judged.verdict}

@@ -205,6 +205,25 @@ summary = pd.concat(
 )
 
 
+# %% Conditions that the words below assert tags=["hide-input"]
+def indexed(table):
+    """A summary's estimates and standard errors, by measure, method and design."""
+    return table.set_index(["measure", "method", "design"]).sort_index()
+
+
+def clearly(rows, above=-np.inf, below=np.inf):
+    """For rows of an estimate and its error: is each in the range, by three standard errors?"""
+    outcomes = [claims.Value("", *row).within(above, below).holds for row in rows.to_numpy()]
+    return pd.Series(outcomes, rows.index, dtype=bool)
+
+
+results = indexed(summary)
+default_covers = clearly(results.loc["Coverage of signals", "Default"], above=0.94)
+default_is_cautious = clearly(results.loc["Familywise error", "Default"], below=0.025)
+published_undercovers = clearly(results.loc["Coverage of signals", "Published"], below=0.95)
+published_errs = clearly(results.loc["Familywise error", "Published"], above=0.4)
+
+
 # %% Draw coverage and false findings
 def dot_panels(table, nominal, height):
     """A panel for each measure in `nominal`, a row for each design, a marker for each method."""
@@ -246,10 +265,16 @@ chapter.figure(
     Dotted lines are the nominal levels. The first three designs have no zero coefficient, and so no
     familywise error. There are {2 * per_law} replicates of {B} resamples, and bars are two standard
     errors.""",
-    alt="""Dot plots by design. The default is near 95% coverage and below 5% error on every design.
-    The published method covers almost nothing on the spectra, and errs in half the replicates or
-    more on three wide designs.""",
+    alt="""Dot plots by design. The default covers about 95% or more on every design, and its error
+    is below 5% on the wide ones. The published method covers almost nothing on the spectra, and
+    errs in about half the replicates or more on three wide designs.""",
     data=validity,
+    holds=[
+        default_covers,
+        default_is_cautious,
+        clearly(results.loc["Coverage of signals", "Published"], below=0.05)["Spectra"],
+        published_errs.sum() == 3,
+    ],
 )
 
 # %% Enter the results in the ledger
@@ -269,14 +294,19 @@ chapter.claim(
 
 # %% What the coverage shows
 # Each of these is indexed by method, and then by design.
-estimates = summary.set_index(["measure", "method", "design"])["estimate"].sort_index()
+estimates = results["estimate"]
 coverage = estimates["Coverage of signals"]
 worst_coverage = estimates["Worst signal's coverage"]
 familywise = estimates["Familywise error"]
 
 rows_per_column = shapes.set_index("Design").eval("n / p")
+fair_on_average = clearly(results.loc["Coverage of signals", "Published"], above=0.85)
+fails_a_signal = clearly(results.loc["Worst signal's coverage", "Published"], below=0.7)
 chapter.say(
-    chapter.conclusion("The published method's failures are large, and an average can hide them."),
+    chapter.conclusion(
+        "The published method's failures can be large, and an average can hide them.",
+        holds=[fails_a_signal["Breast cancer"], fair_on_average["Breast cancer"]],
+    ),
     f"On the breast cancer design it covers {coverage['Published', 'Breast cancer']:.0%} of the",
     f"coefficients, and the worst of them {worst_coverage['Published', 'Breast cancer']:.0%} of",
     f"the time; and that design has {rows_per_column['Breast cancer']:.0f} rows a column.",
@@ -284,12 +314,18 @@ chapter.say(
     "tall designs. On the speech features and the fingerprints, the published method declares a",
     f"zero coefficient a finding in {familywise['Published', 'Speech']:.0%} and",
     f"{familywise['Published', 'Fingerprints']:.0%} of the replicates.",
-    chapter.conclusion("Yet it covers their signals fairly well."),
+    chapter.conclusion(
+        "Yet it covers their signals fairly well:",
+        holds=fair_on_average[["Speech", "Fingerprints"]],
+    ),
+    f"{coverage['Published', 'Speech']:.0%} and {coverage['Published', 'Fingerprints']:.0%}.",
 )
 chapter.say(
     f"The default covers every single signal at least {worst_coverage['Default'].min():.0%} of the",
     "time. (The worst of many estimates is a little low by chance alone.)",
-    chapter.conclusion("Its familywise error is far below 5%, so it is cautious."),
+    chapter.conclusion(
+        "Its familywise error is far below 5%, so it is cautious.", holds=default_is_cautious
+    ),
 )
 
 # %% [markdown]
@@ -300,11 +336,12 @@ By the [de-biasing identity](ly-designs.py#equation-debiasing) of Part II, the e
 estimate is a nearly normal noise term, plus a bias: the sum over the other columns of
 $Z_j^\top X_k\,(\beta^*_k - \hat\beta_k)/Z_j^\top X_j$. The theory needs that bias to be small
 beside the standard error. But a nodewise lasso shrinks, so it leaves $Z_j$ correlated with any
-near-copy of $X_j$; and between near-copies, the initial lasso is apt to give the effect to the
-wrong one.
+near-copy of $X_j$; and between near-copies, the initial lasso can give the effect to the wrong one.
 
-In a simulation the bias is known, so we can remove it and change nothing else. The bootstrap tries
-to estimate it too, so we use the normal law here, with Bonferroni's adjustment for findings.
+In a simulation the bias is known, so we can remove it and change nothing else. That tests whether
+the bias is at fault, and not where it comes from. The bootstrap tries to estimate it too, so we use
+the normal law here, with Bonferroni's adjustment for findings. The rates therefore differ from
+those above, and the experiment does not isolate what the bootstrap adds.
 """
 
 
@@ -340,6 +377,21 @@ bias_runs = {
 }
 causes = summarise(tables.joined(bias_runs, ["design"]))
 
+
+# %% What the removal changes tags=["hide-input"]
+def change(design, measure):
+    """Without the bias minus with it, on the same responses."""
+    both = bias_runs[design].pivot(index="replicate", columns="method", values=measure)
+    both = both.astype(float)
+    return claims.average(measure, both["Bias removed"] - both["Published"])
+
+
+without_bias = indexed(causes).xs("Bias removed", level="method")
+covers_without_bias = clearly(without_bias.loc["Coverage of signals"], above=0.95)
+controlled = clearly(without_bias.loc["Familywise error"], below=0.075)
+common_controlled = clearly(without_bias.loc["Familywise error, common columns"], below=0.075)
+uncontrolled = clearly(without_bias.loc["Familywise error"], above=0.1)
+
 # %% Draw both versions
 nominal = {
     "Coverage of signals": 0.95,
@@ -355,29 +407,59 @@ chapter.figure(
     its median in at least ten rows. Dotted lines are the nominal levels. There are {2 * per_law}
     replicates, and bars are two standard errors.""",
     alt="""With the bias removed, coverage is above 95% on every design, and the familywise error is
-    below 5% on all but the fingerprints. Among common columns it is below 5% there too.""",
+    near or below 5% on all but the fingerprints. Among common columns that holds there too.""",
     data=causes,
+    holds=[
+        covers_without_bias,
+        controlled.drop("Fingerprints"),
+        uncontrolled["Fingerprints"],
+        common_controlled,
+    ],
 )
 
-# %% The two causes
-unbiased = causes.query("method == 'Bias removed'").set_index(["measure", "design"])["estimate"]
+# %% What the bias explains
+biased = indexed(causes).xs("Published", level="method")["estimate"]
+unbiased = without_bias["estimate"]
+gains_coverage = [change(name, "Coverage of signals").positive().holds for name in scenarios]
+cured = ["Spectra", "Speech"]
+errs_less = [change(name, "Familywise error").within(high=0).holds for name in cured]
 chapter.say(
-    chapter.conclusion("**Bias explains the lost coverage.**"),
+    chapter.conclusion(
+        "**Bias explains the lost coverage.**", holds=[gains_coverage, covers_without_bias]
+    ),
     f"Without it, every design covers at least {unbiased['Coverage of signals'].min():.0%} of its",
     "signals.",
     chapter.conclusion(
-        "It also explains the false findings on the spectra and the speech features."
+        "It also explains the false findings on the spectra and the speech features.",
+        holds=[errs_less, controlled[cured]],
     ),
-    f"With no bias, their familywise errors are {unbiased['Familywise error', 'Spectra']:.0%} and",
-    f"{unbiased['Familywise error', 'Speech']:.0%}.",
+    f"Their familywise errors fall from {biased['Familywise error', 'Spectra']:.0%} and",
+    f"{biased['Familywise error', 'Speech']:.0%} to {unbiased['Familywise error', 'Spectra']:.0%}",
+    f"and {unbiased['Familywise error', 'Speech']:.0%}.",
 )
+
+# %% What it does not explain
+overall = ("Familywise error", "Fingerprints")
+among_common = ("Familywise error, common columns", "Fingerprints")
 chapter.say(
-    chapter.conclusion("**Rare dummies are a second cause.**"),
-    "On the fingerprints the familywise error is",
-    f"{unbiased['Familywise error', 'Fingerprints']:.0%} without the bias. It is",
-    f"{unbiased['Familywise error, common columns', 'Fingerprints']:.1%} among the columns that",
-    "differ from their median in ten rows or more. For the others, an estimate and its standard",
-    "error rest on a few residuals, and their ratio is far from normal.",
+    chapter.conclusion(
+        "**On the fingerprints, removing the bias raises the familywise error**,",
+        holds=change("Fingerprints", "Familywise error").positive().holds,
+    ),
+    f"from {biased[overall]:.1%} to {unbiased[overall]:.1%}. Among the columns that differ from",
+    f"their median in ten rows or more, it goes from {biased[among_common]:.1%} to",
+    f"{unbiased[among_common]:.1%}.",
+    chapter.conclusion(
+        "So the bias causes the false findings among those columns, and without it new ones appear",
+        "among the rare dummies.",
+        holds=[
+            change("Fingerprints", "Familywise error, common columns").within(high=0).holds,
+            common_controlled["Fingerprints"],
+            uncontrolled["Fingerprints"],
+        ],
+    ),
+    "A rare dummy's estimate and standard error rest on a few residuals, and we conjecture that",
+    "their ratio is far from normal.",
 )
 
 # %% [markdown]
@@ -427,6 +509,7 @@ chapter.say(
     chapter.conclusion(
         "So this chapter shows that the method can hold where the published one fails, and is not",
         "an independent test of it.",
+        holds=[default_covers, default_is_cautious, published_errs.any()],
     ),
 )
 
@@ -434,6 +517,18 @@ chapter.say(
 """
 ## What validity costs
 """
+
+# %% The power that is lost, on the same responses tags=["hide-input"]
+power_lost = {
+    name: claims.average(
+        name, scores[name, "Published"]["Power"] - scores[name, "Default"]["Power"]
+    )
+    for name in scenarios
+}
+loses_power = pd.Series({name: loss.positive().holds for name, loss in power_lost.items()})
+alike = ["Diabetes", "Speech"]
+ratios = results.loc["Length over the published", "Default"]
+thousands_on_spectra = clearly(ratios, above=2000)["Spectra"]
 
 # %% Draw power and length
 nominal = {"Power": None, "Length over the published": 1}
@@ -449,28 +544,48 @@ chapter.figure(
     intervals over that of the published ones, as a median over the signals. There are {2 * per_law}
     replicates of {B} resamples, and bars are two standard errors.""",
     alt="""The default has about the published power on diabetes and speech, and less elsewhere. Its
-    intervals are one to two times as long, and thousands of times as long on the spectra.""",
+    intervals are up to about twice as long, except on the spectra, where they are thousands of
+    times as long.""",
     data=costs,
+    holds=[
+        [power_lost[name].within(-0.075, 0.075).holds for name in alike],
+        loses_power.drop(alike),
+        clearly(ratios.drop("Spectra"), above=1, below=2.2),
+        thousands_on_spectra,
+    ],
 )
 
 # %% What the default gives up
 power = estimates["Power"]
 length_ratios = estimates["Length over the published", "Default"].drop("Spectra")
+loss = power["Published"] - power["Default"]
+too_many_findings = published_errs.index[published_errs]
 chapter.say(
     f"Apart from the spectra, the default's intervals are {length_ratios.min():.1f} to",
     f"{length_ratios.max():.1f} times as long as the published ones. Its mean power over the seven",
     f"designs is {power['Default'].mean():.0%}, against {power['Published'].mean():.0%}.",
-    chapter.conclusion("Much of the power that it gives up came with false findings, but not all."),
+    chapter.conclusion(
+        "Most of that loss is on the designs where the published method makes too many false",
+        "findings, but not all.",
+        holds=[
+            loss[too_many_findings].sum() > loss.sum() / 2,
+            loses_power["Houses"],
+            familywise["Published", "Houses"] <= 0.05,
+        ],
+    ),
     "On the houses, where the published familywise error is",
     f"{familywise['Published', 'Houses']:.1%}, its power is {power['Default', 'Houses']:.0%},",
     f"against {power['Published', 'Houses']:.0%}.",
 )
+adjacent = np.diag(np.corrcoef(scenarios["Spectra"].design.values, rowvar=False), 1)
 chapter.say(
     chapter.conclusion(
-        "On the spectra the intervals are thousands of times as long, and nothing is found."
+        "On the spectra the intervals are thousands of times as long, and no signal is found.",
+        "Adjacent channels correlate at above 0.999, so these data say little about which one",
+        "matters.",
+        holds=[thousands_on_spectra, power["Default", "Spectra"] == 0, adjacent > 0.999],
     ),
-    "Adjacent channels are nearly identical, so these data cannot say which one matters. Where",
-    "near-copies leave no single column provable, test them together, with `group_test`. It",
+    "Where near-copies leave no single column provable, test them together, with `group_test`. It",
     "adjusts each column for those outside the group only, and combines the largest t-statistic",
     "with a Wald test. [The primer](primer.py) has an example.",
 )
@@ -521,6 +636,11 @@ keys = ["signs", "method", "size"]
 intervals = tables.joined(pair_runs, keys).rename(columns={"covered": "coverage"})
 pairs = tables.summarise(intervals, "coverage", by=keys)
 
+by_size = pairs.set_index(keys).sort_index()
+near_nominal = clearly(by_size, above=0.92, below=0.99)
+default_dips = clearly(by_size.loc["Same sign", "Default"], below=0.95).any()
+at_largest = by_size.loc["Opposite signs"].xs(SIZES[-1], level="size")
+
 figure, axes = figures.panels(1, 2, height=2.2, sharey=True)
 for ax, signs in zip(axes, SIGNS, strict=True):
     figures.lines(ax, pairs[pairs["signs"] == signs], "size", "coverage", by="method")
@@ -535,10 +655,16 @@ chapter.figure(
     caption=f"""Coverage of 95% intervals for four pairs of adjacent effects, on one Gaussian design
     with n = {n}, p = {p} and AR(1) correlation {rho}. There are {2 * fewer_per_law} replicates of
     {B} resamples, and bars are two standard errors.""",
-    alt="""Both methods start near 95%. With effects of the same sign the default dips lower than
-    the published method and recovers; with opposite signs the published method falls further as the
-    effects grow.""",
+    alt="""Both methods start near 95%. With effects of the same sign the default dips below that
+    and recovers. With opposite signs the published method ends far below the default.""",
     data=pairs,
+    holds=[
+        near_nominal.xs(SIZES[0], level="size"),
+        default_dips,
+        near_nominal["Same sign", "Default", SIZES[-1]],
+        clearly(at_largest, below=0.87)["Published"],
+        clearly(at_largest, above=0.87)["Default"],
+    ],
 )
 
 # %% The lowest coverage
@@ -547,9 +673,10 @@ chapter.say(
     f"The default's coverage is {lowest['Default']:.0%} at its lowest here, and the published",
     f"method's {lowest['Published']:.0%}.",
     chapter.conclusion(
-        "So without rows to spare, read a 95% interval as approximate. It assumes that few effects",
-        "are large.",
+        "So without rows to spare, read a 95% interval as approximate.", holds=default_dips
     ),
+    "The hybrid scores also assume that few effects are large, and every wide design in this",
+    "chapter has only a few.",
 )
 
 # %% [markdown]
@@ -558,7 +685,7 @@ r"""
 
 ## Tests along the path
 
-The covariance test has a similar weakness. On a column that is non-zero in few rows, one outlying
+Rare dummies trouble the covariance test too. On a column that is non-zero in few rows, one outlying
 error looks like a signal ([Figure fk-errors](fk-comments.py#fk-errors)). So when `covariance_test`
 has to estimate $\sigma$, it leaves the limit law aside. It permutes the least-squares residuals of
 the active columns, and compares the step with the first steps of the permutations. Where $\sigma$
@@ -609,10 +736,25 @@ def span(shares, digits=0):
     return f"{shares.min():.{digits}%} to {shares.max():.{digits}%}"
 
 
+margin = 3 * np.sqrt(0.05 * 0.95 / count)  # three standard errors, if the size is 5%
+liberal = sizes > 0.05 + margin
+conservative = sizes < 0.05 - margin
 chapter.say(
     f"The limit law's size is {span(sizes['Limit law'])}, and the permutation's",
     f"{span(sizes['Permutation'], digits=1)}.",
+    chapter.conclusion(
+        "The first is too large on most designs, and the second is within three standard errors of",
+        "5% on all.",
+        holds=[liberal["Limit law"].mean() > 0.5, ~(liberal | conservative)["Permutation"]],
+    ),
     f"The global test's is {span(sizes['Global test'], digits=1)}.",
+    chapter.conclusion(
+        "It is conservative on the fingerprints. There binary columns let a permutation tie with",
+        "the observed statistic, and a tie counts against rejection.",
+        holds=conservative.loc["Fingerprints", "Global test"],
+    ),
+)
+chapter.say(
     "Permuting assumes that the errors share one law, so it does not allow for unequal variances.",
     r"Part I gives $\sigma$, and so keeps the published law.",
 )
@@ -681,16 +823,22 @@ chapter.say(
 
 # %% The answer
 chapter.answer(
-    chapter.conclusion("Often not."),
-    "On seven real design matrices, the published method's 95% intervals cover",
-    f"{span(coverage['Published'])} of the non-zero coefficients, and its chance of a false",
-    f"finding, nominally 5%, is {span(familywise['Published'])}. **What does?**",
+    chapter.conclusion("Often not.", holds=published_undercovers.mean() > 0.5),
+    "On seven real design matrices, and with our tuning, the published method's 95% intervals",
+    f"cover {span(coverage['Published'])} of the non-zero coefficients. On the four wide ones its",
+    f"chance of a false finding, nominally 5%, is {span(familywise['Published'])}. **What does?**",
     chapter.conclusion(
         "Least squares where there are rows to spare, and otherwise scores that are exactly",
         "orthogonal to the columns most likely to mislead them.",
+        holds=[default_covers, default_is_cautious],
     ),
     f"That is this library's default. It covers {span(coverage['Default'])}, with a familywise",
-    f"error of at most {familywise['Default'].max():.1%}.",
-    chapter.conclusion("The price is longer intervals and fewer findings."),
+    f"error of at most {familywise['Default'].max():.1%}. But it was tuned on these designs, among",
+    "others, and with adjacent effects on a Gaussian design its coverage dips to",
+    f"{lowest['Default']:.0%}.",
+    chapter.conclusion(
+        "The price is longer intervals and, on most designs, fewer findings.",
+        holds=[clearly(ratios, above=1), loses_power.mean() > 0.5],
+    ),
 )
 chapter.references()

@@ -59,6 +59,8 @@ column_sd = X.std(ddof=0)
 knots = pd.DataFrame(path.coefs, pd.Index(path.alphas, name="alpha"), X.columns) * column_sd
 knots = knots.rename_axis(columns="feature").stack().reset_index(name="coef per s.d.")
 
+events = path.to_frame()
+
 figure, ax = figures.panels(height=3)
 path.plot(ax)
 chapter.figure(
@@ -69,6 +71,10 @@ chapter.figure(
     and enters again.""",
     alt="Ten coefficient curves that leave zero one after another as the penalty falls.",
     data=knots,
+    holds=[
+        events["feature"].nunique() == 10,
+        events.query("feature == 's3'")["event"].tolist() == ["enters", "leaves", "enters"],
+    ],
 )
 
 # %% [markdown]
@@ -86,10 +92,10 @@ T_k = \frac{\langle y, X\hat\beta(\alpha_{k+1})\rangle -
 $$
 
 where $A$ is the active set before knot $k$, and $\tilde\beta_A$ is the lasso on those columns
-alone. Shrinkage offsets the selection: if $A$ already holds all the signals, $T_k$ is
-asymptotically at most a standard exponential. With $\sigma$ estimated, an $F$ law with 2 numerator
-degrees of freedom takes its place. Those laws fail when rare values of a column meet heavy-tailed
-errors, so when the library estimates $\sigma$ it
+alone. Shrinkage offsets the selection: if $A$ already holds all the signals, then under conditions
+on the design $T_k$ is asymptotically at most a standard exponential. With $\sigma$ estimated, an
+$F$ law with 2 numerator degrees of freedom takes its place. Those laws can fail when rare values of
+a column meet heavy-tailed errors, so when the library estimates $\sigma$ it
 [permutes the residuals](real-designs.py#real-path-tests) instead. No p-value is then below 0.001.
 """
 
@@ -99,26 +105,42 @@ test
 
 # %% What the steps show
 step_6, step_7 = test.pvalues[5:7]
-q_statistics = ", ".join(f"{q:.1f}" for q in test.q_statistics())
-steps_kept = test.forward_stop()
 chapter.say(
     "Each p-value tests a *step*: are all the signals in the model already? It is not a verdict on",
     f"the variable named in its row. Step 6 has p = {step_6:.2f} and step 7 has p = {step_7:.2f}.",
-    chapter.conclusion("The second is the smaller, although its null hypothesis is the weaker."),
-    "A large p-value at one step is poor evidence that the signals have run out;",
+    chapter.conclusion(
+        "The second is the smaller, although its null hypothesis is the weaker.",
+        holds=step_7 < step_6,
+    ),
+    "A large p-value at one step can be poor evidence that the signals have run out;",
     "[Part I](fk-power.py) shows why. The column `spacing_pvalue` is a relative of the test that",
     "needs no large-$p$ limit.",
 )
+
+# %% Three rules for where to stop
+q_statistics = test.q_statistics(k_max=5)
+by_q = test.choose_k0()
+by_spacing = test.forward_stop()
+by_covariance = test.forward_stop(pvalues="covariance")
+by_tail = test.tail_stop()
+
+# %% What the rules say
+listed = ", ".join(f"{q:.1f}" for q in q_statistics)
 chapter.say(
     "So where should one stop? Fan and Ke (2014) propose the $k$ at which a weighted mean $Q_k$ of",
-    r"the next six statistics is nearest to 1. Here $Q_0, \dots, Q_4$ are",
-    f"{q_statistics}.",
+    rf"the next six statistics is nearest to 1. Here $Q_0, \dots, Q_5$ are {listed}.",
+    "`test.choose_k0()` searches up to the first that is not significant at 5%, and keeps",
+    f"{by_q} steps.",
     chapter.conclusion(
-        "The nearest to 1 is the last in the range, and they are still falling, so that minimum is",
-        "no real choice; `test.choose_k0()` warns of it.",
+        "That is also the last $Q_k$ that so short a path allows, and they are still falling.",
+        holds=[by_q + 6 == len(test.statistics), np.diff(q_statistics) < 0],
     ),
-    f"Our count of {steps_kept} steps comes from ForwardStop (G'Sell et al., 2016), at a false",
-    "discovery rate of 10%.",
+)
+chapter.say(
+    "Two other rules aim at a false discovery rate, here 10% (G'Sell et al., 2016).",
+    f"`test.forward_stop()` keeps {by_spacing} steps. It reads the spacing p-values; given the",
+    f"covariance test's, it keeps {by_covariance}. `test.tail_stop()` keeps {by_tail}, but it",
+    "relies on a limit law that is proved only for orthogonal columns, and these are correlated.",
 )
 
 # %% [markdown]
@@ -128,14 +150,15 @@ chapter.say(
 To ask about one *coefficient* we need an estimate and its sampling law. Liu and Yu (2017) compare
 three estimators:
 
-- the **lasso** itself, which is stable and biased toward zero;
+- the **lasso** itself, which is biased toward zero;
 - **LassoOLS**, least squares on the columns that the lasso selects (Liu and Yu, 2013);
 - the **de-biased lasso** (van de Geer et al., 2014; Zhang and Zhang, 2014), which adds to each
-  lasso coefficient a correction computed from the residuals, and is approximately normal about the
-  truth.
+  lasso coefficient a correction computed from the residuals, and in theory is approximately normal
+  about the truth.
 
 The bootstrap makes new responses from the fitted values and perturbed residuals, refits, and reads
-the sampling law from the refits.
+the sampling law from the refits. A *percentile* interval runs between two of their quantiles, and a
+*basic* one is its mirror image about the estimate.
 
 The published de-biased lasso [can fail badly on real designs](real-designs.py), so the library's
 `DebiasedLasso()` corrects more thoroughly. With as many rows as we have here it removes all the
@@ -158,6 +181,9 @@ for method, result in results.items():
     intervals = result.to_frame()[["coef", "lower", "upper"]].mul(column_sd, axis=0)
     per_sd[method] = intervals.reset_index(names="feature")
 
+ranks = pd.DataFrame({method: result.to_frame()["rank"] for method, result in results.items()})
+same_leaders = ranks.loc[["bmi", "s5", "bp"]] <= 3
+
 figure, axes = figures.panels(1, len(results), height=2.7, sharex=True)
 for ax, (method, result) in zip(axes, results.items(), strict=True):
     colour, _ = figures.METHODS[method]
@@ -169,10 +195,12 @@ chapter.figure(
     figure,
     caption=f"""Three methods on the diabetes data. Each panel shows estimates and 95% intervals,
     ranked by the size of the estimate over the length of its 99% interval. The first two come from
-    {resamples} resamples, and are for ranking. The third is the library's default de-biased lasso,
-    here least squares, and only its intervals are meant to cover the true coefficients.""",
+    {resamples} resamples, and are for ranking: the lasso's intervals are {lasso.interval_method},
+    and those of LassoOLS {lasso_ols.interval_method}. The third is the library's default de-biased
+    lasso, here least squares, and only its intervals are meant to cover the true coefficients.""",
     alt="Three panels of point estimates with intervals; bmi, s5 and bp lead in each.",
     data=tables.joined(per_sd, ["method"]),
+    holds=same_leaders,
 )
 
 
@@ -193,32 +221,44 @@ f_pvalue = stats.f.sf(f_statistic, len(serum), test.df)
 
 # %% What the intervals show
 correlation = X["s1"].corr(X["s2"])
+on_serum = {method: result.to_frame().loc[serum] for method, result in results.items()}
+lengths = pd.DataFrame({method: rows.eval("upper - lower") for method, rows in on_serum.items()})
 chapter.say(
     chapter.conclusion(
-        "The three agree on the leaders and differ on the serum measurements s1 to s4."
+        "The three agree on the leaders and differ on the serum measurements s1 to s4.",
+        holds=[same_leaders, ranks.loc[serum].nunique(axis=1) > 1],
     ),
     f"Those are collinear (s1 and s2 correlate at {correlation:.2f}).",
     chapter.conclusion(
-        "The de-biased intervals there are long, which is the honest report: the data cannot say",
-        "which of them matters. A group test asks whether *any* of the four does, and that they",
-        "can say.",
+        "Each of their de-biased intervals contains zero, so the data cannot say which of them",
+        "matters. A group test asks whether *any* of the four does, and that they can say.",
+        holds=[on_serum["Default"].eval("lower < 0 < upper"), group_pvalue <= 0.05],
     ),
     f'The call `debiased.group_test(["s1", "s2", "s3", "s4"])` gives p = {group_pvalue:.5f}.',
     f"The classical $F$ test, which assumes errors of one variance, gives {f_pvalue:.5f}.",
+)
+chapter.say(
     chapter.conclusion(
-        "The other two methods give tighter answers by betting that the variables they left out",
-        "have no effect.",
+        "The other two methods' intervals for those four are less than half as long. They",
+        "resample from a fit without s2 and s4, and so bet that these have no effect.",
+        holds=[
+            lengths[["Lasso", "LassoOLS"]].max(axis=1) < lengths["Default"] / 2,
+            on_serum["Lasso"].loc[["s2", "s4"], "coef"] == 0,
+            on_serum["LassoOLS"].loc[["s2", "s4"], "coef"] == 0,
+        ],
     ),
-    "[Part II](ly-designs.py) measures when that bet pays.",
+    "[Part II](ly-coverage.py) measures how often such intervals cover.",
 )
 
 # %% The answer
 patients, measurements = X.shape
+steps_kept = [by_q, by_spacing, by_covariance, by_tail]
 findings = np.sum(debiased.pvalues_adjusted <= 0.05)
 chapter.answer(
     f"The data have {patients} patients, {measurements} baseline measurements, and disease",
-    "progression a year later. The two methods answer different questions. The test says that the",
-    f"path keeps finding signal for {steps_kept} steps; the bootstrap can attribute an effect,",
-    f"with familywise error held at 5%, to {findings} named variables.",
+    "progression a year later. The two methods answer different questions. The tests say that the",
+    f"path keeps finding signal for {min(steps_kept)} to {max(steps_kept)} steps, depending on the",
+    "rule for stopping. The bootstrap can attribute an effect, at a familywise level of 5%, to",
+    f"{findings} named variables.",
 )
 chapter.references()

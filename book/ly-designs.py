@@ -16,8 +16,8 @@ r"""
 
 We cannot rerun the simulation of Liu and Yu (2017) exactly. The brain recordings may not be
 redistributed, and the housing design is not published. This chapter builds a stand-in for each, of
-the same size and from the same kind of raw material. **A disagreement in Part II therefore shows
-that a result depends on the design or the tuning. It does not show that the authors were wrong.**
+the same size and from the same kind of raw material. **A disagreement in Part II may therefore
+come from the design or the tuning. It does not show that the authors were wrong.**
 
 ## Gabor features of photographs
 
@@ -65,6 +65,7 @@ by_orientation = xr.DataArray(
     at_16_cycles.reshape(len(patches), 8, 16, 16), dims=["patch", "orientation", "row", "column"]
 )
 feature_maps = by_orientation.sum("orientation")
+local_contrast = patches.reshape(len(patches), 16, 8, 16, 8).std(axis=(2, 4))  # on the same grid
 
 # %% Draw the patches
 figure, axes = figures.panels(2, len(patches), height=1.0)
@@ -83,6 +84,7 @@ chapter.figure(
     Lav Varshney, Stefan van der Walt, danielbuechele (CC BY 2.0) and Rachel Michetti.""",
     alt="Six grey image patches above six coarse maps that are bright where the patch has edges.",
     data=tables.tidy(feature_maps, "Gabor feature"),
+    holds=np.corrcoef(local_contrast.ravel(), feature_maps.to_numpy().ravel())[0, 1] > 0.5,
 )
 
 # %% [markdown]
@@ -99,13 +101,15 @@ combination of earlier ones is skipped, so the design has full rank.
 """
 
 # %% The true coefficients
+true_sizes = [np.sort(abs(each.beta[each.beta != 0])) for each in scenarios.values()]
 chapter.say(
-    "On each design we standardise the columns and fit the lasso to the response, at the first",
-    f"penalty that leaves {liu_yu.NON_ZEROS['fMRI']} (fMRI) or {liu_yu.NON_ZEROS['Housing']}",
-    r"(housing) non-zero coefficients. That fit becomes the true $\beta^*$.",
+    "On each design we standardise the columns and follow the lasso path of the response, until it",
+    f"first has {liu_yu.NON_ZEROS['fMRI']} (fMRI) or {liu_yu.NON_ZEROS['Housing']} (housing)",
+    r"non-zero coefficients. That fit, rescaled, becomes the true $\beta^*$.",
     chapter.conclusion(
-        "It has a few large entries and a long tail of small ones, which is what makes the study",
-        "realistic and hard.",
+        "It has a few large entries and a long tail of small ones: the largest five make up over",
+        "half of its sum of squares.",
+        holds=[np.sum(size[-5:] ** 2) > np.sum(size**2) / 2 for size in true_sizes],
     ),
 )
 
@@ -150,6 +154,7 @@ def distribution(quantity):
 sizes = ranked(columns.query("`coefficient size` > 0"), "coefficient size", ascending=False)
 collinearity = distribution("nearest correlation")
 skewness = distribution("absolute skewness")
+medians = columns.groupby("design").median()
 
 figure, (left, middle, right) = figures.panels(1, 3)
 figures.lines(left, sizes, "rank", "coefficient size", by="design", linewidth=0)
@@ -166,11 +171,16 @@ chapter.figure(
     figure,
     caption="""The true coefficients, the collinearity and the skewness of the two designs.
     Columns are standardised.""",
-    alt="""Coefficient sizes fall over several orders of magnitude; most columns have a strongly
-    correlated neighbour and are skewed.""",
+    alt="""Coefficient sizes fall over two orders of magnitude or more. In both designs most columns
+    correlate with another at above 0.5, and most have a skewness above 2 in size.""",
     data=figures.by_panel(
         {"coefficients": sizes, "collinearity": collinearity, "skewness": skewness}
     ),
+    holds=[
+        [size.max() > 100 * size.min() for size in true_sizes],
+        medians["nearest correlation"] > 0.5,
+        medians["absolute skewness"] > 2,
+    ],
 )
 
 # %% Tabulate the designs
@@ -194,8 +204,9 @@ summary = pd.DataFrame(rows)
 chapter.table(
     "ly-design-summary",
     summary,
-    caption="""The two designs. A non-zero coefficient is faint if at SNR 2 it would be within two
-    standard errors of zero even with no other column in the model.""",
+    caption="""The two designs. Correlations and skewnesses are in absolute value. A non-zero
+    coefficient is faint if at SNR 2 it would be within two standard errors of zero even with no
+    other column in the model.""",
     digits=2,
 )
 
@@ -220,13 +231,9 @@ chapter.claim(
 # %% How skewed the features are
 fmri_skewness = by_design.loc["fMRI", "Median skewness"]
 chapter.say(
-    chapter.conclusion("One difference from the paper is visible."),
+    chapter.conclusion("One difference from the paper is visible.", holds=fmri_skewness > 1),
     "Its fMRI features are said to be roughly normal; ours have a median skewness of",
     f"{fmri_skewness:.1f}.",
-    chapter.conclusion(
-        "That is because a patch of sky has almost no energy and a patch of gravel has a great",
-        "deal.",
-    ),
 )
 
 # %% [markdown]
@@ -245,8 +252,14 @@ ours is the variance of $X\beta^*$ over the mean error variance.
 
 **The lasso** takes the penalty that minimises 10-fold cross-validated error. **LassoOLS** refits
 the selected columns by least squares, and its cross-validation scores that refit. Both are
-bootstrapped by resampling residuals around their own fit, with the basic interval
-$[2\hat\beta - q_{0.975},\, 2\hat\beta - q_{0.025}]$, where $q$ are quantiles of the refits.
+bootstrapped by resampling residuals around their own fit.
+
+With $q$ for the quantiles of the refits, the *percentile* interval is $[q_{0.025},\, q_{0.975}]$.
+The *basic* interval is its mirror image about the estimate,
+$[2\hat\beta - q_{0.975},\, 2\hat\beta - q_{0.025}]$. The two have the same length, and so give the
+same ranking of the features, but [they differ in coverage](ly-open.py#x-intervals). The paper does
+not say which it used, so Part II reports both. The library's default is basic for the lasso, and
+percentile for LassoOLS.
 
 **The de-biased lasso** starts from a lasso $\hat\beta$ with residuals $e$. For each column, $Z_j$
 is the residual of a *nodewise* lasso of $X_j$ on the other columns, and the *de-biasing identity*
@@ -262,9 +275,10 @@ $$
 The middle term is nearly normal. The last is the remaining bias, which is small if $Z_j$ is nearly
 orthogonal to the other columns. A smaller nodewise penalty buys that with more variance. We
 cross-validate one penalty on a sample of columns, then lower it until the variance has grown by
-60%. The initial lasso takes the largest penalty within one standard error of the cross-validated
-minimum. The bootstrap is wild: each residual is multiplied by a standard normal, and the interval
-comes from the refits' t-statistics, with standard errors that allow for unequal variances.
+60%, or the penalty is down to an eighth. The initial lasso takes the largest penalty within one
+standard error of the cross-validated minimum. The bootstrap is wild: each residual is multiplied by
+a standard normal, and the interval comes from the refits' t-statistics, with standard errors that
+allow for unequal variances.
 
 In the library this is `DebiasedLasso(method="nodewise")`, and it is what Part II means by the
 de-biased lasso. ([The library's default](real-designs.py#default-method) is another.) The tuning of
@@ -279,16 +293,16 @@ refits = settings * usual["replicates"] * len(liu_yu.METHODS) * usual["resamples
 chapter.say(
     f"Tuning is redone in every replicate and then held fixed over its {usual['resamples']}",
     f"resamples. The grid of two designs, four SNRs, two error laws, {usual['replicates']}",
-    f"replicates and three methods comes to {refits:,} bootstrap refits. It runs once, and feeds",
-    "the next three chapters.",
+    f"replicates and three methods comes to {refits:,} bootstrap refits. It runs once. The rest of",
+    "Part II draws on it, and so does [a chapter of Part III](ly-open.py).",
 )
 
 # %% The answer
 chapter.answer(
     "Dezeure et al. (2017) bootstrap the de-biased lasso and ask that its intervals cover. In",
     "their discussion, Liu and Yu (2017) argue that a scientist also needs accurate effect sizes",
-    "and a good ranking of the features, and that on those counts simpler methods do better. They",
-    "support this with a simulation built on two real data sets, at lower signal-to-noise ratios",
-    "than is usual.",
+    "and a good ranking of the features, and that on those counts simpler methods can do better.",
+    "They support this with a simulation built on two real data sets, at lower signal-to-noise",
+    "ratios than in the paper that they discuss.",
 )
 chapter.references()

@@ -76,6 +76,16 @@ error_sizes = tables.summarise(
     normality.rename(columns={"rejects": "size"}), "size", by=["design", "law"]
 )
 
+size = {
+    (design, law): claims.average(f"{design} columns, {law}", rows["rejects"])
+    for (design, law), rows in normality.groupby(["design", "law"], sort=False)
+}
+NEAR_FIVE = (0.02, 0.08)
+laws = error_sizes["law"].unique()
+heavy_tailed = ["Student, 5 df", "Student, 3 df", "Chi-square"]
+near_five_on_gaussian = [size["Gaussian", law].within(*NEAR_FIVE).holds for law in laws]
+liberal_on_sparse = [size["Sparse", law].within(low=0.15).holds for law in heavy_tailed]
+
 figure, ax = figures.panels()
 for design, rows in error_sizes.groupby("design", sort=False):
     figures.lines(ax, rows, "law", "size", label=f"{design} columns", linestyle="")
@@ -88,8 +98,13 @@ chapter.figure(
     caption=f"""The size of the first covariance test when the errors are not normal. Global null,
     known variance, n = 100, p = 50, {count:,} replicates, bars of two standard errors.""",
     alt="""Sizes stay near five percent on Gaussian columns, and rise far above it on sparse columns
-    with heavy-tailed errors.""",
+    with heavy-tailed errors. On sparse columns with uniform errors the size is almost zero.""",
     data=error_sizes,
+    holds=[
+        near_five_on_gaussian,
+        liberal_on_sparse,
+        size["Sparse", "Uniform"].within(high=0.01).holds,
+    ],
 )
 
 # %% Report the sizes
@@ -97,21 +112,30 @@ chapter.claim(
     "FK13",
     statement="Conjecture: normal errors are not critical for the covariance test.",
     rule="The size of the first test at the 5% level is reported.",
-    values=[
-        claims.average(f"{design} columns, {law}", rows["rejects"])
-        for (design, law), rows in normality.groupby(["design", "law"], sort=False)
-    ],
+    values=list(size.values()),
 )
 
 # %% What the sizes show
 on_gaussian = error_sizes.query("design == 'Gaussian'")["size"]
+over_normal = [
+    claims.exceeds(law, size["Gaussian", law], size["Gaussian", "Normal"]) for law in laws
+]
 chapter.say(
     f"On Gaussian columns the size is between {on_gaussian.min():.1%} and {on_gaussian.max():.1%}.",
-    "On sparse columns there is nothing to average, and one outlier looks like a signal.",
     chapter.conclusion(
-        "The remark is right with the proviso that its authors attach to it, and rare dummies,",
-        "which are common in real tables, break that proviso.",
+        "It is a little above 5% with normal errors, and no other law clearly adds to that.",
+        holds=[
+            size["Gaussian", "Normal"].within(low=0.05).holds,
+            [not excess.holds for excess in over_normal],
+        ],
     ),
+    "A sparse column averages only two errors, so one outlier can look like a signal.",
+    chapter.conclusion(
+        "There the test is near its level with normal errors, and far above it with heavy tails.",
+        holds=[size["Sparse", "Normal"].within(*NEAR_FIVE).holds, liberal_on_sparse],
+    ),
+    "Fan and Ke argue their case for orthogonal designs, under conditions that they do not spell",
+    "out. The sparse columns are orthogonal, so those conditions must exclude rare dummies.",
 )
 
 # %% [markdown]
@@ -120,7 +144,7 @@ r"""
 
 If sure screening must be assumed anyway, Fan and Ke ask, why not select on one half of the rows and
 apply classical theory to the other, as Wasserman and Roeder (2009) do? We give both methods the
-same task. With $n = 200$ and $p = 500$ there are two overwhelming signals, so that screening is
+same task. With $n = 200$ and $p = 500$ there are two overwhelming signals, to make screening
 sure, and a third of size $\theta$. The covariance test uses $T_3$. The split takes the first three
 variables from the path on one half, and tests the third by least squares on the other. Both know
 $\sigma$.
@@ -168,6 +192,14 @@ powers = tables.summarise(
     third_signal.rename(columns={"rejects": "power"}), "power", by=["method", "theta"]
 )
 
+rejects = third_signal.pivot(index=["theta", "replicate"], columns="method", values="rejects")
+rejects = rejects.astype(float)
+sizes_near_five = [
+    claims.within(method, rejects.loc[0, method], *NEAR_FIVE).holds for method in (WHOLE, SPLIT)
+]
+power_lost = rejects[WHOLE] - rejects[SPLIT]
+split_is_weaker = [claims.positive("Loss", power_lost[theta]).holds for theta in (3, 4, 5, 6, 8)]
+
 figure, ax = figures.panels()
 figures.lines(ax, powers, "theta", "power", by="method")
 figures.guide(ax, 0.05)
@@ -181,6 +213,7 @@ chapter.figure(
     the curves show size.""",
     alt="Both curves start at about five percent; the covariance test's rises sooner.",
     data=powers,
+    holds=[sizes_near_five, split_is_weaker],
 )
 
 # %% Report size and power
@@ -203,16 +236,30 @@ chapter.claim(
 # %% What the split costs
 at_zero = powers.query("theta == 0").set_index("method")["power"]
 at_five = powers.query("theta == 5").set_index("method")["power"]
+screened = third_signal.groupby(["method", "theta"])["screened"].mean()
+if_selected = stats.norm.sf(1.96 - 5 / np.sqrt(2))  # the power of a z-test on half the rows
 chapter.say(
+    chapter.conclusion(
+        "Both methods find the two large signals first, in over 99% of the replicates.",
+        holds=screened > 0.99,
+    ),
     f"The sizes are {at_zero[WHOLE]:.1%} for the covariance test and {at_zero[SPLIT]:.1%} for the",
     rf"split. At $\theta = 5$ their powers are {at_five[WHOLE]:.2f} and {at_five[SPLIT]:.2f}.",
+    r"On half the rows the signal is $\theta/\sqrt2$. If the split always selected it, its",
+    f"power would be about {if_selected:.2f}.",
     chapter.conclusion(
-        r"The split loses at the selection stage: on half the rows the signal is $\theta/\sqrt2$,",
-        "and it must still beat some 500 null columns.",
+        "So the split loses at the selection stage, where that signal must still beat some 500",
+        "null columns.",
+        holds=[
+            split_is_weaker,
+            claims.average(WHOLE, rejects.loc[5, WHOLE]).within(high=if_selected).holds,
+        ],
     ),
-    "What it buys is a test of a *named variable*, with a confidence interval, which the",
-    "covariance test never gives. This is also the covariance test's best case, a lone remaining",
-    "signal; the [chapter on power](fk-power.py) shows its worst.",
+)
+chapter.say(
+    "What the split buys is a test of a *named variable*, with a confidence interval, which the",
+    "covariance test never gives. And a lone remaining signal suits the covariance test; the",
+    "[chapter on power](fk-power.py) shows what it loses against two equal ones.",
 )
 
 # %% [markdown]
@@ -274,6 +321,10 @@ setting = ["n", "p", "correlation"]
 rejections = tables.joined(spurious_runs, setting)
 simulated = tables.summarise(rejections.rename(columns={"rejects": "size"}), "size", by=setting)
 
+past_1000 = exact.query("p >= 1000").pivot(index="p", columns="n", values="size")
+falls_past_1000 = past_1000.diff().dropna() < 0
+by_n = exact.pivot(index="p", columns="n", values="size")
+
 figure, ax = figures.panels(height=2.6)
 for n, rows in exact.groupby("n"):
     figures.lines(ax, rows, "p", "size", label=f"n = {n}", marker="", color=COLOURS[n])
@@ -291,10 +342,18 @@ chapter.figure(
     "fk-spurious",
     figure,
     caption=f"""The true size of a 5% test that uses the limit law of the largest spurious
-    correlation. Curves are exact for independent Gaussian columns. Points are from {count:,}
-    replicates, with bars of two standard errors.""",
-    alt="All curves lie below five percent, and fall further as p grows at a fixed n.",
+    correlation. Curves are exact for independent Gaussian columns, and dots check them by
+    simulation. Crosses are for equally correlated columns. There are {count:,} replicates, with
+    bars of two standard errors.""",
+    alt="""All three curves lie below five percent, the lower the smaller n is. That for n = 500
+    rises at first, and all fall once p passes a thousand.""",
     data=tables.joined({"exact": exact, "simulated": simulated}, ["source"]),
+    holds=[
+        by_n < 0.05,
+        (by_n[50] < by_n[100]) & (by_n[100] < by_n[500]),
+        by_n.loc[10, 500] < by_n.loc[100, 500],
+        falls_past_1000,
+    ],
 )
 
 # %% Report the true sizes
@@ -314,29 +373,59 @@ chapter.claim(
 )
 
 # %% What the true sizes show
+# The limit is that of normal tails: n times each squared correlation as a chi-square variable.
+wide = past_1000.index.to_numpy()
+with_normal_tails = 1 - stats.chi2.cdf(100 * critical(100, wide), df=1) ** wide
+
+gaps = {
+    (n, p, rho): claims.average("Simulated minus exact", run["rejects"] - exact_size(n, p))
+    for (n, p, rho), run in spurious_runs.items()
+}
+independent = [gap for (_, _, rho), gap in gaps.items() if rho == 0]
+correlated = [gap for (_, _, rho), gap in gaps.items() if rho > 0]
+inaccurate = by_n < 0.04
 chapter.say(
-    chapter.conclusion("The doubt is justified."),
+    chapter.conclusion("The doubt is justified.", holds=inaccurate),
     f"At $n = 100$ and $p = 1000$ the nominal 5% test has size {exact_size(100, 1000):.1%}.",
     chapter.conclusion(
         "More columns make it worse still, because a correlation is bounded and its tail is",
-        "lighter than the normal one that the limit assumes. The error is on the safe side, but it",
-        "throws away the power for which one would choose the RSS drop.",
+        "lighter than the normal one that the limit assumes. With normal tails the size would be",
+        f"{with_normal_tails[0]:.1%}, and would rise with $p$.",
+        holds=[falls_past_1000[100], np.diff(with_normal_tails) > 0],
     ),
-    "Simulating the critical value for the design at hand costs one path step a draw, and is",
-    "exact.",
+    chapter.conclusion(
+        "The simulated sizes are within three standard errors of the exact ones, and correlation",
+        "between the columns lowers them further.",
+        holds=[
+            [abs(gap.estimate) < 3 * gap.stderr for gap in independent],
+            [gap.within(high=0).holds for gap in correlated],
+        ],
+    ),
+)
+chapter.say(
+    chapter.conclusion("The error is on the safe side, but it costs power.", holds=by_n < 0.05),
+    "With normal errors, one can simulate the critical value for the design at hand, at one path",
+    "step a draw.",
 )
 
 # %% The answer
-sparse_and_skewed = error_sizes.set_index(["design", "law"])["size"]["Sparse", "Chi-square"]
 chapter.answer(
     "We test them, and record the results as findings, outside the score.",
     "**Are normal errors critical?**",
-    chapter.conclusion("Not when each column spreads its weight over many rows."),
-    "When columns are concentrated and errors are skewed, a 5% test has size",
-    f"{sparse_and_skewed:.0%}.",
+    chapter.conclusion(
+        "Not for the first test on Gaussian columns, which spread their weight over many rows.",
+        holds=near_five_on_gaussian,
+    ),
+    "When each column marks two rows and the errors are skewed, a 5% test has size",
+    f"{size['Sparse', 'Chi-square'].estimate:.0%}.",
     "**Why not split the data and use least squares?**",
-    chapter.conclusion("It holds its level, at a large cost in power."),
+    chapter.conclusion(
+        "It holds its level, but has less power against a lone remaining signal:",
+        holds=[sizes_near_five, split_is_weaker],
+    ),
+    f"{at_five[SPLIT]:.0%} at a size of 5, where the covariance test has {at_five[WHOLE]:.0%}.",
     "**Is the limit law of the largest spurious correlation accurate?**",
-    chapter.conclusion("Not at practical sizes."),
+    chapter.conclusion("Not with 50 to 500 rows, where it is conservative.", holds=inaccurate),
+    f"Its 5% test has size at most {exact['size'].max():.1%}.",
 )
 chapter.references()

@@ -21,10 +21,11 @@ the command line:
 lassobook run fk-setting -p n 60 -p p 200 -p rho 0.3 --output my-setting
 ```
 
-As in Fan and Ke (2014), each replicate draws a new Gaussian design and scales its columns to norm
-1, and there is no intercept. The errors have variance 1. So a signal of size $\theta$, alone in the
-model, is $\theta$ standard errors from zero. The signals are equal, and sit on the first columns.
-There may be more columns than rows.
+As in [our reading](assumptions.md) of Fan and Ke (2014), each replicate draws a new Gaussian design
+and scales its columns to norm 1, and there is no intercept. The errors have variance 1, on average
+if they are heteroscedastic. So a signal of size $\theta$, alone in the model, is about $\theta$
+standard errors from zero. The signals are equal, and sit on the first columns. There may be more
+columns than rows.
 """
 
 # %% Parameters tags=["parameters"]
@@ -169,9 +170,10 @@ r"""
 ## The null law
 
 Once $k_0$ signals are in the model, the [limit law](fk-null.py#equation-limit-law) says that the
-statistic $j$ steps later is exponential with mean $1/j$. It is proved for orthogonal designs, as
-$p$ grows. We compare with these exponentials even if $\sigma$ is estimated, so the figure then
-shows the effect of that estimate too. The p-values further down allow for it.
+statistic $j$ steps later is exponential with mean $1/j$. It is proved for orthogonal designs,
+strong signals and normal errors, as $p$ grows. We compare with these exponentials even if $\sigma$
+is estimated, so the figure then shows the effect of that estimate too. The covariance test's
+p-values, further down, allow for it; the spacing test takes the estimate for the truth.
 """
 
 # %% Draw the null law
@@ -206,7 +208,8 @@ for k0 in true_nulls:
     chapter.say(
         f"**{situation(k0)}.** The Kolmogorov-Smirnov distances from the three limits are",
         "{:.3f}, {:.3f} and {:.3f}.".format(*distances),
-        f"With {paths[k0]:,} draws, chance alone exceeds {by_chance:.3f} one time in twenty.",
+        f"With {paths[k0]:,} draws from the limit itself, a distance exceeds {by_chance:.3f} about",
+        "one time in twenty.",
     )
 if signals not in true_nulls:
     chapter.say(
@@ -219,9 +222,9 @@ if signals not in true_nulls:
 """
 ## Size
 
-A valid test rejects a true null hypothesis no more often than its nominal level. We follow the
-first step at which the null hypothesis is true. The spacing test has no p-value once the path has
-dropped a column, and then counts as not rejecting.
+A valid test rejects a true null hypothesis no more often than its nominal level. We follow step
+$k_0 + 1$, on the paths that hold all $k_0$ signals by then. The spacing test has no p-value once
+the path has dropped a column, and then counts as not rejecting.
 """
 
 # %% Draw the size
@@ -242,8 +245,8 @@ figures.finish(figure, "Nominal level", "Share of rejections", dodge=True)
 chapter.figure(
     "fk-setting-size",
     figure,
-    caption=f"""How often each test rejects a true null hypothesis. A test above the dotted line is
-    liberal. {basis} Bars are two standard errors.""",
+    caption=f"""How often each test rejects a true null hypothesis. A test that is clearly above
+    the dotted line is liberal. {basis} Bars are two standard errors.""",
     alt="Each test's rejection rate against its nominal level, beside the line of equality.",
     data=tables.joined(sizes, ["signals"]),
 )
@@ -272,9 +275,9 @@ for k0 in sizes:
 """
 ## Power
 
-Power here is the chance that the first step rejects the global null. Equal signals are
-[the hard case](fk-power.py) for these tests. A liberal test gains power that it has not earned, so
-read this figure with the last one.
+Power here is the chance that the first step rejects the global null. Two equal signals are
+[a hard case](fk-power.py) for the covariance test. A liberal test gains power that it has not
+earned, so read this figure with the sizes under the global null.
 """
 
 # %% Draw the power
@@ -291,7 +294,7 @@ chapter.figure(
     figure,
     caption=f"""The power of the first step against {counted(power_signals)} of size θ. There are
     {count:,} replicates, with {setting}. Bars are two standard errors.""",
-    alt="Each test's power against the size of the signals, above a dotted line at five percent.",
+    alt="Each test's power against the size of the signals, with a dotted line at five percent.",
     data=power,
 )
 

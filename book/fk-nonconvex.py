@@ -120,6 +120,7 @@ chapter.figure(
     alt="""Three continuous increasing rules, and a dashed segment that lies below the SCAD rule and
     does not join it.""",
     data=tables.joined(rules, ["rule"]),
+    holds=misprinted < thresholds(middle, lam=1)["SCAD"],
 )
 
 # %% What the paths give
@@ -181,25 +182,39 @@ figures.guide(right, 1)
 left.set(xscale="log", ylabel="Size of the first test")
 right.set(ylabel="Mean of $T_3$ over its limit")
 figures.finish(figure, "Number of columns p", dodge=True)
-coincide = chapter.conclusion("They then nearly coincide with the lasso's.")
+means = approach.pivot(index="p", columns="penalty", values="T3 over its limit")
+coincide = chapter.conclusion(
+    "They then nearly coincide with the lasso's.", holds=abs(means["MCP"] - means["Lasso"]) < 0.01
+)
+size = sizes.pivot(index="p", columns="penalty", values="size")
 chapter.figure(
     "fk-nonconvex-limit",
     figure,
     caption=f"""How the statistics approach their limits on orthogonal designs. Global null,
     {count:,} replicates, bars of two standard errors. MCP's statistics are divided by γ/(γ − 1).
     {coincide} Dotted lines are the limits.""",
-    alt="""Size and mean fall toward their limits as p grows from ten to a million, almost
-    identically for the three penalties.""",
+    alt="""As p grows from ten to a million, the size falls from about six percent toward five, and
+    the mean rises toward its limit, almost identically for the three penalties.""",
     data=approach,
+    holds=[
+        size.iloc[0].between(0.055, 0.07),
+        size.iloc[-1] < size.iloc[0],
+        means.iloc[-1].between(0.95, 1.05),
+        means.iloc[0] < 0.9,
+    ],
 )
 
 
 # %% Judge the closed forms and the limits
-def evidence(penalty):
-    """The gap from the closed form, then the distances from the limit: judged at the largest p."""
+def closed_form(penalty):
+    """The claim that whole paths give the closed form."""
     name = "Largest gap between the path and the closed form"
-    gap = largest_gap[penalty]
-    values = [claims.judged(name, gap, stderr=None, holds=gap <= 1e-8)]
+    return [claims.Value(name, largest_gap[penalty]).within(high=1e-8)]
+
+
+def limit_law(penalty):
+    """The distances from the limit, which are judged at the largest p."""
+    values = []
     for p, close in ((10, None), (10**6, True)):
         rows = tops[(tops["penalty"] == penalty) & (tops["p"] == p)]
         for j in (1, 2, 3):
@@ -209,21 +224,25 @@ def evidence(penalty):
     return values
 
 
-RULE = f"""The path and the closed form agree to 1e-8. The limit is judged at p = 1,000,000.
-{claims.CLOSE_IN_LAW}"""
+limits = {penalty: limit_law(penalty) for penalty in ("SCAD", "MCP")}
+LIMIT_RULE = f"The limit is judged at p = 1,000,000. {claims.CLOSE_IN_LAW}"
 as_printed = claims.Value("Largest gap from the form as printed", largest_gap["SCAD as printed"])
 chapter.claim(
     "FK11",
     statement="""On orthogonal designs the SCAD statistic has a closed form, and the lasso's limit
     law as p grows.""",
-    rule=f"{RULE} The closed form has its misprint corrected.",
-    values=[*evidence("SCAD"), as_printed],
+    rule=f"The path and the closed form agree to 1e-8. {LIMIT_RULE}",
+    parts=[
+        claims.Part("SCAD's closed form, with a/(a − 2) read as a/(a − 1).", closed_form("SCAD")),
+        claims.Part("SCAD's closed form, as our copy prints it.", [as_printed]),
+        claims.Part("On orthogonal columns, SCAD has the lasso's limit law.", limits["SCAD"]),
+    ],
 )
 chapter.claim(
     "FK12",
     statement="On orthogonal designs the MCP statistics tend to the lasso's limit times γ/(γ − 1).",
-    rule=RULE,
-    values=evidence("MCP"),
+    rule=f"{LIMIT_RULE} The draws use the closed form, which paths must match to 1e-8.",
+    values=closed_form("MCP") + limits["MCP"],
 )
 
 # %% Where SCAD departs from the lasso
@@ -231,19 +250,28 @@ chapter.say(
     "SCAD departs from the lasso exactly where it matters for a test. A large $T_1$ tends to come",
     "with $V_1 > 2V_2$, and there SCAD shrinks less, which makes the statistic larger still.",
     "That event fades as $p$ grows.",
-    chapter.conclusion("Even at $p = 10$ it raises the size only a little."),
+    chapter.conclusion(
+        "Even at $p = 10$ it raises the size by less than a point.",
+        holds=0 < size.loc[10, "SCAD"] - size.loc[10, "Lasso"] < 0.01,
+    ),
     r"The library divides MCP's statistic by $\gamma/(\gamma-1)$ when it computes p-values.",
     "The paper leaves correlated designs and the weighted lasso open;",
     "[Part III](fk-open.py) takes up both.",
 )
 
 # %% The answer
-size_at_ten = sizes.query("p == 10").set_index("penalty")["size"]
+size_at_ten = size.loc[10]
 chapter.answer(
-    "No. On orthogonal designs, SCAD has the same limit and MCP has that limit times a constant,",
-    "as Fan and Ke (2014) derive.",
+    chapter.conclusion(
+        "No. On orthogonal designs, SCAD has the same limit and MCP has that limit times a",
+        "constant, as Fan and Ke (2014) derive.",
+        holds=[claims.verdict(values) == "reproduced" for values in limits.values()],
+    ),
     "One coefficient in their closed form for SCAD is misprinted in our copy.",
-    chapter.conclusion("The limits are approached slowly, but from nearby."),
+    chapter.conclusion(
+        "The limits are approached slowly, but from nearby.",
+        holds=[means.loc[1000] < 0.97, size.to_numpy() < 0.07],
+    ),
     f"At $p = 10$, SCAD's first test rejects a true null {size_at_ten['SCAD']:.1%} of the time at",
     f"the nominal 5%, and the lasso's {size_at_ten['Lasso']:.1%}.",
 )

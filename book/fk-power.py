@@ -35,7 +35,7 @@ $|\epsilon_1 - \epsilon_2| < c/\theta$, and that has probability about $c / (\th
 # %% Parameters tags=["parameters"]
 seed = 0
 profile = "paper"
-replicates = 4000
+replicates = 10000
 n = 100
 p = 10
 
@@ -75,11 +75,11 @@ def replicate(rng, kind, signals, thetas):
 
 exponential_cutoff = -np.log(0.05)
 count = chapter.size(replicates, quick=60)
-shown = min(count, 1000)  # the figures use as many replicates as the paper had
+shown = min(count, 1000)  # as many replicates as the paper had
 huge = 1024
 large_signals = simulate_table(
     replicate,
-    count,
+    min(count, 4000),
     seed,
     "Large signals",
     kind="orthogonal",
@@ -123,6 +123,11 @@ chapter.figure(
     alt="""A Q-Q plot on the diagonal for large signals, and a miss rate that falls as one over the
     signal size.""",
     data=figures.by_panel({"law": quantiles, "misses": misses}),
+    holds=[
+        claims.distance("", drawn.query("theta == @huge")["T1"] / huge, half_normal.cdf).estimate
+        < claims.KS_LIMIT,
+        (misses["misses"] / misses["predicted misses"]).between(0.5, 2),
+    ],
 )
 
 
@@ -136,7 +141,7 @@ def power(statistics):
 
 
 def power_stack(run):
-    """The powers, with what the jackknife needs for their standard errors."""
+    """The powers, with resamples for their standard errors."""
     columns = run.set_index(["replicate", "theta"]).to_xarray()
     tests = {
         "Covariance, Exp(1)": columns["T1"],
@@ -144,29 +149,34 @@ def power_stack(run):
         "Larger of T1 and T2": columns["larger"],
         "RSS drop": columns["rss_drop"],
     }
-    return tables.leave_replicates_out(power, xr.Dataset(tests).to_dataarray("test"))
+    statistics = xr.Dataset(tests).to_dataarray("test")
+    return tables.leave_replicates_out(power, statistics, smooth=False)  # cutoffs are quantiles
 
 
 # %% Judge the limits
 at_huge = large_signals.query("theta == @huge")
 T1_over_theta = at_huge["T1"].to_numpy() / huge
 V1_over_theta = claims.average("Mean of V1/θ", np.sqrt(at_huge["rss_drop"]) / huge)
-values = [
-    claims.distance("KS distance of T1/θ from its limit", T1_over_theta, half_normal.cdf, True),
-    V1_over_theta.judged(abs(V1_over_theta.estimate - 1) <= 0.01, printed=1),
-]
+law = claims.distance("KS distance of T1/θ from its limit", T1_over_theta, half_normal.cdf, True)
 limiting_power = power_stack(large_signals).sel(theta=huge)
-for test in ("Covariance, Exp(1)", "RSS drop"):
-    reached = claims.estimated(f"Power: {test}", limiting_power.sel(test=test))
-    values.append(reached.judged(reached.estimate >= 0.99, printed=1))
+reached = [
+    claims.estimated(f"Power: {test}", limiting_power.sel(test=test)).within(low=0.99)
+    for test in ("Covariance, Exp(1)", "RSS drop")
+]
 
 chapter.claim(
     "FK9",
     statement="""With two equal, large signals θ, T1/θ tends to the absolute value of a normal with
     variance 2, V1/θ tends to 1, and both tests' power tends to 1.""",
-    rule=f"""Judged at θ = {huge}. {claims.CLOSE_IN_LAW} A limit of 1 is reached if we are within
-    0.01 of it.""",
-    values=values,
+    rule=f"""Judged at θ = {huge}. {claims.CLOSE_IN_LAW} By our own judgement, a limit of 1 is
+    reached if we are within 0.01 of it, with three standard errors to spare.""",
+    parts=[
+        claims.Part("With two equal signals θ, T1/θ tends to |N(0, 2)|.", [law]),
+        claims.Part(
+            "With two equal signals θ, V1/θ tends to 1.", [V1_over_theta.within(0.99, 1.01)]
+        ),
+        claims.Part("As those signals grow, T1 and the RSS drop both reach power 1.", reached),
+    ],
 )
 
 # %% [markdown]
@@ -189,11 +199,30 @@ for signals in (2, 1):
             replicate, count, seed, f"Power, {kind}", kind=kind, signals=signals, thetas=range(7)
         )
 
-# %% Draw the power curves
-curves = {
-    setting: tables.summarise_stack(power_stack(run.query("replicate < @shown")), "power")
-    for setting, run in runs.items()
+# %% Compare each test with the first statistic tags=["hide-input"]
+powers = {setting: power_stack(run) for setting, run in runs.items()}
+over_T1 = {
+    setting: stack - stack.sel(test="Covariance, simulated") for setting, stack in powers.items()
 }
+
+gains = {"RSS drop": [], "Larger of T1 and T2": []}
+gaps = []
+for kind in KINDS:
+    for test, values in gains.items():
+        mean_gain = over_T1[2, kind].sel(test=test, theta=slice(1, 6)).mean("theta")
+        gain = claims.estimated(f"Two signals, {kind}: {test} minus T1, mean power", mean_gain)
+        values.append(gain.positive())
+
+    name = f"One signal, {kind}: largest gap, RSS drop minus T1"
+    by_theta = over_T1[1, kind].sel(test="RSS drop")
+    candidates = [claims.estimated(name, by_theta.sel(theta=theta)) for theta in by_theta["theta"]]
+    gaps.append(max(candidates, key=lambda value: abs(value.estimate)))
+
+both_gain = [gain.holds for values in gains.values() for gain in values]
+widest_gap = max(abs(gap.estimate) for gap in gaps)
+
+# %% Draw the power curves
+curves = {setting: tables.summarise_stack(stack, "power") for setting, stack in powers.items()}
 figure, axes = figures.panels(2, 2, sharex=True, sharey=True)
 for ax, (signals, kind) in zip(axes.flat, curves, strict=True):
     figures.lines(ax, curves[signals, kind], "theta", "power", by="test")
@@ -204,74 +233,77 @@ chapter.figure(
     "fk-fig4",
     figure,
     caption=f"""The power of four tests of the global null. Columns have norm 1, n = {n}, p = {p},
-    and there are {shown:,} replicates. Bars are two standard errors, and include the error of
-    simulated critical values. The paper has the top row only.""",
+    and there are {count:,} replicates. Bars are two bootstrap standard errors, and include the
+    error of simulated critical values. The paper has the top row only.""",
     alt="""Power curves. With two signals the RSS drop and the larger statistic rise well above the
-    first covariance statistic; with one signal the curves are close.""",
+    first covariance statistic; with one signal the RSS drop is at most about a tenth above it.""",
     original="Fan and Ke, Fig. 4",
     data=tables.joined(curves, ["signals", "design"]),
+    holds=[*both_gain, widest_gap < 0.11],
 )
 
 # %% Judge the powers
-powers = {setting: power_stack(run) for setting, run in runs.items()}
-over_T1 = {
-    setting: stack - stack.sel(test="Covariance, simulated") for setting, stack in powers.items()
-}
 resolution = 2.576 * np.sqrt(2 * 0.25 / 1000)
-
-gains = []
-gaps = []
-for kind in KINDS:
-    for test in ("RSS drop", "Larger of T1 and T2"):
-        mean_gain = over_T1[2, kind].sel(test=test, theta=slice(1, 6)).mean("theta")
-        gain = claims.estimated(f"Two signals, {kind}: {test} minus T1, mean power", mean_gain)
-        gains.append(gain.positive())
-
-    name = f"One signal, {kind}: largest gap, RSS drop minus T1"
-    by_theta = over_T1[1, kind].sel(test="RSS drop")
-    candidates = [claims.estimated(name, by_theta.sel(theta=theta)) for theta in by_theta["theta"]]
-    gap = max(candidates, key=lambda value: abs(value.estimate))
-    gaps.append(gap.judged(abs(gap.estimate) <= resolution))
-
 chapter.claim(
     "FK10",
     statement="""With two equal signals, the RSS drop and the larger of T1 and T2 are each more
     powerful than T1. With one signal, T1 and the RSS drop are alike.""",
     rule=f"""All tests have simulated critical values, and power is averaged over θ = 1 to 6.
     {claims.ORDERING} Curves are alike if they stay within {resolution:.3f}, the 1% point of a
-    difference between two powers from 1000 replicates.""",
-    values=gains + gaps,
+    difference between two powers from 1000 replicates; within three standard errors of that, the
+    outcome is unclear.""",
+    parts=[
+        claims.Part(
+            "With two equal signals, the RSS drop has more power than T1.", gains["RSS drop"]
+        ),
+        claims.Part(
+            "With two equal signals, the larger of T1 and T2 has more power than T1.",
+            gains["Larger of T1 and T2"],
+        ),
+        claims.Part(
+            "With one signal, T1 and the RSS drop are alike (quoted from Lockhart et al.).",
+            [gap.within(-resolution, resolution) for gap in gaps],
+        ),
+    ],
 )
 
 # %% What the curves show
-two_signals = tables.summarise_stack(powers[2, "orthogonal"], "power")
-at_four = two_signals.query("theta == 4").set_index("test")["power"]
-widest_gap = max(abs(gap.estimate) for gap in gaps)
+at_four = curves[2, "orthogonal"].query("theta == 4").set_index("test")["power"]
+loss = gains["RSS drop"][0].estimate
+recovered = gains["Larger of T1 and T2"][0].estimate
 chapter.say(
-    chapter.conclusion("Looking one step further recovers most of the loss."),
+    chapter.conclusion(
+        "Looking one step further recovers most of the loss.", holds=recovered > loss / 2
+    ),
     r"At $\theta = 4$ the larger of $T_1$ and $T_2$ has power",
     f"{at_four['Larger of T1 and T2']:.2f}.",
     "When the two signals enter together, the long gap comes *after* the second, and $T_2$",
     "sees it.",
     f"With one signal, the powers of the RSS drop and of $T_1$ differ by at most {widest_gap:.2f}.",
-    chapter.conclusion("The RSS drop is still ahead."),
+    chapter.conclusion(
+        "The RSS drop is still ahead.", holds=[gap.positive().holds for gap in gaps]
+    ),
 )
 
 # %% [markdown]
 """
 The lesson for reading a table of covariance tests is that a large p-value at one step is weak
 evidence. Stopping at the first insignificant step is risky.
-[Fan and Ke's selector](fk-model-size.py) looks several steps ahead and largely avoids the trap;
-ForwardStop [does not](fk-open.py#x-model-size).
+[Fan and Ke's selector](fk-model-size.py) looks several steps ahead, and
+[Part III](fk-open.py#x-model-size) compares it with rules that do not.
 """
 
 # %% The answer
 chapter.answer(
-    chapter.conclusion("Much, when two signals are about equally strong."),
+    chapter.conclusion("Much, when two signals are about equally strong.", holds=loss > 0.2),
     "With two coefficients of 4 on an orthogonal design, and both tests set to size 5% over",
     f"{count:,} replicates, the first covariance statistic detects a signal",
     f"{at_four['Covariance, simulated']:.0%} of the time, and the largest drop in the residual sum",
     f"of squares {at_four['RSS drop']:.0%} of the time.",
-    chapter.conclusion("Fan and Ke (2014) are right about the loss and about its cause."),
+    chapter.conclusion(
+        "Fan and Ke (2014) are right about the loss and about its cause: with one signal, most of",
+        "it goes.",
+        holds=[*both_gain, widest_gap < loss / 2],
+    ),
 )
 chapter.references()

@@ -9,7 +9,7 @@ from lassobook.publishing import chapter as module
 from lassobook.publishing import claims, figures, markup, parameters
 from lassobook.publishing.chapter import Chapter
 
-PAPER = {"seed": 0, "profile": "paper", "replicates": 4000, "n": 100, "p": 10}
+PAPER = {"seed": 0, "profile": "paper", "replicates": 10000, "n": 100, "p": 10}
 
 
 @pytest.fixture(autouse=True)

@@ -65,9 +65,9 @@ def with_error(value: float, error: float, digits: int = 3) -> str:
     """A number and its standard error in brackets, both to the last digit that the error shows."""
     if not 1e-6 <= error < math.inf:
         return f"{number(value, digits)}{NO_BREAK}({number(float(error), digits=2)})"
-    place = math.floor(math.log10(float(f"{error:.2g}")))  # of the error's first digit
-    shown = 2 if error < 3 * 10**place else 1
-    decimals = max(shown - 1 - place, 0)
+    leading, place = f"{error:.1e}".split("e")
+    shown = 2 if float(leading) < 3 else 1
+    decimals = max(shown - 1 - int(place), 0)
     return f"{value:z,.{decimals}f}{NO_BREAK}({error:,.{decimals}f})".replace("-", "−")
 
 

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from .. import __version__, sources
 from ..context import Context
 from ..messages import warn
-from . import citation, claims, figures, markup, records, references
+from . import citation, claims, figures, files, markup, records, references
 from .records import Assertion, ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
 from .settings import Setting
 
@@ -126,7 +126,7 @@ class Chapter:
         if not self.context.export:
             shown["image/png"] = _encoded_png(figure)
         if self.context.write_files:
-            stem = self._save(record, data)
+            stem = files.save(record, data, self.folder, self.context.url)
             figures.export(figure, stem, record.title, citation.text(record, self.context.url))
         plt.close(figure)
         metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
@@ -147,7 +147,7 @@ class Chapter:
             **self._exhibit(id, caption, original), formats=["csv", "bib"], body=body
         )
         if self.context.write_files:
-            self._save(record, table)
+            files.save(record, table, self.folder, self.context.url)
         _show(f"{markup.caption(record)}{self._where(record)}\n\n{body}", record.as_metadata())
 
     def claim(
@@ -193,10 +193,10 @@ class Chapter:
         )
         _show(markup.plain_claim(record), record.as_metadata())
 
-    def offer(self, files: Mapping[Path, str]) -> None:
+    def offer(self, contents: Mapping[Path, str]) -> None:
         """List files in `folder` for download, each with what it holds."""
         rows = []
-        for path, content in files.items():
+        for path, content in contents.items():
             address = (path.relative_to(self.folder) if self.context.export else path).as_posix()
             link = f'<a href="{address}" download>{path.name}</a>'
             rows.append({"File": link, "Content": content, "MB": path.stat().st_size / 1e6})
@@ -230,18 +230,6 @@ class Chapter:
             original = None
         fields = {"id": id, "page": self.page, "stamp": self.stamp}
         return {**fields, "caption": _tidy(caption), "original": original}
-
-    def _save(self, exhibit: Exhibit, numbers: pd.DataFrame | None) -> Path:
-        """Write the CSV and BibTeX files, and return their path without the suffix."""
-        stem = self.folder / exhibit.stem
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        if numbers is not None:
-            text = numbers.select_dtypes(exclude=["number", "bool"])
-            numbers = numbers.copy()
-            numbers[text.columns] = text.map(markup.spreadsheet_cell)
-            numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
-        Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, self.context.url), "utf-8")
-        return stem
 
     def _where(self, exhibit: Exhibit) -> str:
         if self.context.export or not self.context.write_files:

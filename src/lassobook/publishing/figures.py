@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import matplotlib.pyplot as plt
@@ -57,6 +57,15 @@ STYLE: dict[str, Any] = {
 }
 DODGE = 0.05  # inches between the series of a panel
 _series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
+
+
+class Drawing(NamedTuple):
+    """A Markdown page's own figure, with what `Chapter.figure` would be given."""
+
+    figure: Figure
+    caption: str
+    alt: str
+    data: pd.DataFrame
 
 
 def use_style() -> None:

@@ -1,14 +1,15 @@
 """The fields that the book's Markdown pages can use: the scorecard, the indexes, provenance."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 import pandas as pd
 
 from ..publishing import markup
 from ..publishing.claims import SCORED, UNSCORED, published
-from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord
-from . import myst, seeds
+from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord, Record
+from . import myst, page_figures, seeds
 from .catalogue import Catalogue
 from .provenance import Provenance
 from .speed import Speed
@@ -19,10 +20,17 @@ END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
 class BookFields:
     """Views of everything that the chapters published. A page calls them as ``{{book.name()}}``."""
 
-    def __init__(self, catalogue: Catalogue, provenance: Provenance, web: bool) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        provenance: Provenance,
+        web: bool,
+        as_myst: Callable[[Record], str],
+    ) -> None:
         self.catalogue = catalogue
         self.provenance = provenance
         self.web = web
+        self._as_myst = as_myst
 
     @cached_property
     def speed(self) -> Speed:
@@ -49,15 +57,16 @@ class BookFields:
             text += "\n\n† Fragile: another seed gave another verdict."
         return text
 
-    def assertions(self, *verdicts: str) -> str:
-        """A list of the assertions that have one of these verdicts."""
-        items = [
-            f"- {_assertion_link(assertion)}. {assertion.statement}"
-            for claim in self.catalogue.claims.values()
-            for assertion in claim.assertions
-            if assertion.verdict in verdicts
-        ]
-        return "\n".join(items) or "None in this build."
+    def figure(self, id: str) -> str:
+        """A page's own figure; on the web, with the folded script that draws it."""
+        (record,) = (exhibit for exhibit in self.catalogue.exhibits if exhibit.id == id)
+        shown = self._as_myst(record)
+        if not self.web:
+            return shown
+        code = f"```{{literalinclude}} {page_figures.FOLDER}/{id}.py\n```"
+        folded = myst.directive("dropdown", "Code", f":class-container: cite\n{code}")
+        holder = myst.directive("div", "", folded, colons=4)
+        return "\n\n".join([shown, myst.code_anchors([record]), holder])
 
     def ledger(self, prefix: str) -> str:
         """Every claim with a prefix, each followed by its parts."""

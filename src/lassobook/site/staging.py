@@ -11,8 +11,8 @@ import nbformat
 from ..execution import notebooks
 from ..execution.errors import BuildError
 from ..publishing import markup
-from ..publishing.records import OUTPUT, FigureRecord, Record, TableRecord
-from . import cells, download, links, myst, templates
+from ..publishing.records import OUTPUT, Exhibit, FigureRecord, Record, TableRecord
+from . import cells, download, links, myst, page_figures, templates
 from .catalogue import Catalogue
 from .chapters import Executed, records_in
 from .fields import BookFields
@@ -42,16 +42,18 @@ class Stage:
 
     def __post_init__(self) -> None:
         self.extra = self.source / "_extra"
-        records = []
-        for executed in self.chapters.values():
-            records += records_in(notebooks.outputs(executed.notebook))
-        self.catalogue = Catalogue(records)
 
     def write(self) -> None:
         """Stage every page."""
         self._copy_files()
+        records = []
+        for executed in self.chapters.values():
+            records += records_in(notebooks.outputs(executed.notebook))
+        self.catalogue = Catalogue([*self._draw_page_figures(records), *records])
+        if (self.extra / "figures").exists():  # they are shown, as well as downloaded
+            shutil.copytree(self.extra / "figures", self.source / "figures", dirs_exist_ok=True)
         self.catalogue.export(self.extra, self.provenance)
-        book = BookFields(self.catalogue, self.provenance, self.web)
+        book = BookFields(self.catalogue, self.provenance, self.web, self._published)
         for name in self.pages:
             if name in self.chapters:
                 self._write_chapter(name, self.chapters[name])
@@ -69,13 +71,23 @@ class Stage:
         for executed in self.chapters.values():
             for exported in filter(Path.is_dir, executed.folder.iterdir()):
                 shutil.copytree(exported, self.extra / exported.name, dirs_exist_ok=True)
-        if (self.extra / "figures").exists():  # they are shown, as well as downloaded
-            shutil.copytree(self.extra / "figures", self.source / "figures", dirs_exist_ok=True)
+
+    def _draw_page_figures(self, records: list[Record]) -> list[FigureRecord]:
+        exhibits = [record for record in records if isinstance(record, Exhibit)]
+        drawer = page_figures.PageFigures(exhibits, self.extra, self.provenance, self.cited_url)
+        return [
+            drawer.draw(self.source / page_figures.FOLDER / f"{id}.py", page)
+            for page in self.pages
+            if page not in self.chapters
+            for id in page_figures.named_in(self._text_of(page))
+        ]
+
+    def _text_of(self, page: str) -> str:
+        return (self.root / "book" / f"{page}.md").read_text("utf-8")
 
     def _write_page(self, name: str, book: BookFields) -> None:
-        text = (self.root / "book" / f"{name}.md").read_text("utf-8")
         try:
-            text = templates.fill(text, {"book": book})
+            text = templates.fill(self._text_of(name), {"book": book})
         except ValueError as error:
             raise BuildError(f"Page {name}: {error}") from None
         if name == self.pages[0] and not self.web:  # LaTeX would make each section a chapter

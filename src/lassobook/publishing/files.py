@@ -1,0 +1,21 @@
+"""The files that go with every figure and table: its numbers and its citation."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from . import citation, markup
+from .records import Exhibit
+
+
+def save(exhibit: Exhibit, numbers: pd.DataFrame | None, folder: Path, url: str | None) -> Path:
+    """Write the CSV and BibTeX files, and return their path without the suffix."""
+    stem = folder / exhibit.stem
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    if numbers is not None:
+        text = numbers.select_dtypes(exclude=["number", "bool"])
+        numbers = numbers.copy()
+        numbers[text.columns] = text.map(markup.spreadsheet_cell)
+        numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
+    Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, url), "utf-8")
+    return stem

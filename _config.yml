@@ -22,6 +22,7 @@ sphinx:
     - sphinx-mathjax-offline
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
+    - lassobook.site.equations
     - lassobook.site.sphinx_extension
   recursive_update: true
   config:
@@ -38,6 +39,9 @@ sphinx:
       navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false
+    mathjax3_config:  # without textmacros, \text{99\%} shows its backslash
+      loader: {load: ["[tex]/textmacros"]}
+      tex: {packages: {"[+]": [textmacros]}}
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     autodoc_typehints: none

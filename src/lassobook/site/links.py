@@ -3,10 +3,10 @@
 | In a chapter | On the site |
 |---|---|
 | Fan and Ke (2014); Fan and Ke, 2014 | A link to the bibliography |
-| FK1; Figure fk-fig1; Table fk-table1 | A link to it |
+| FK1; FK1a; Figure fk-fig1; Table fk-table1 | A link to it |
 | [text](fk-null.py), [text](fk-null.py#anchor) | A link to that page or anchor |
 | <a id="name"></a> before a heading | That section's anchor |
-| \\tag{a name} at the end of a formula | A numbered equation, with the anchor equation-a-name |
+| \\tag{a name} at the end of a formula | That label, and the anchor equation-a-name |
 | <!-- include _name.md --> | That file, which is for the site alone |
 """
 
@@ -18,8 +18,8 @@ from . import myst
 
 LINK = re.compile(r"\[(?P<text>[^\[\]]*)\]\((?P<page>[\w-]+)\.(?:py|md)(?:#(?P<anchor>[\w-]+))?\)")
 UNTOUCHED = rf"{markup.VERBATIM}|\[[^\[\]]*\]\([^()]*\)|<[a-z!][^<>]*>|^#[^\n]*"
-EXHIBIT_OR_CLAIM = r"\b(?:(?:Figure|Table)\s+[a-z][\w-]*\w|[A-Z]+\d+\b)"
-EQUATION = "equation-"
+EXHIBIT_OR_CLAIM = r"\b(?:(?:Figure|Table)\s+[a-z][\w-]*\w|[A-Z]+\d+[a-z]?\b)"
+DISPLAYED = re.compile(r"\$\$(.+?)\$\$", re.DOTALL)
 
 
 def for_site(text: str, anchors: Mapping[str, str], pages: list[str], url: str | None) -> str:
@@ -33,11 +33,8 @@ def for_site(text: str, anchors: Mapping[str, str], pages: list[str], url: str |
         return f"[{title}](#{anchors[title]})" if title in anchors else match[0]
 
     def linked(link: re.Match[str]) -> str:
-        anchor = link["anchor"] or ""
         if link["page"] not in pages:
             return _absolute(link, url)
-        if anchor.startswith(EQUATION):
-            return f"{link['text']} {myst.role('eq', anchor.removeprefix(EQUATION))}"
         return link[0] if ".md" in link[0] else f"[{link['text']}]({_target(link)})"
 
     text = _outside_markup(EXHIBIT_OR_CLAIM, named, text)
@@ -46,7 +43,7 @@ def for_site(text: str, anchors: Mapping[str, str], pages: list[str], url: str |
     text = LINK.sub(linked, text)
     text = re.sub(r'(?m)^<a id="([\w-]+)"></a>\n+', r"(\1)=\n", text)
     text = re.sub(r"(?m)^<!-- include (\S+) -->$", r"```{include} \1\n```", text)
-    return re.sub(r"\s*\\tag\{([\w -]+)\}\s*\$\$", _labelled, text)
+    return DISPLAYED.sub(_labelled, text)
 
 
 def for_download(text: str, url: str | None) -> str:
@@ -78,8 +75,12 @@ def _citing(key: str) -> Callable[[re.Match[str]], str]:
     return lambda match: myst.role("cite:t" if match[0].endswith(")") else "cite:alp", key)
 
 
-def _labelled(tag: re.Match[str]) -> str:
-    return f"\n$$ ({tag[1].replace(' ', '-')})"
+def _labelled(formula: re.Match[str]) -> str:
+    """The tag becomes an anchor, from which `equations.py` takes the label."""
+    tag = re.search(r"\s*\\tag\{([\w -]+)\}\s*$", formula[1])
+    if not tag:
+        return formula[0]
+    return f"(equation-{tag[1].replace(' ', '-')})=\n$${formula[1][: tag.start()]}\n$$"
 
 
 def _outside_markup(pattern: str, replace: Callable[[re.Match[str]], str], text: str) -> str:

@@ -23,6 +23,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - lassobook.site.equations
+    - lassobook.site.search
     - lassobook.site.sphinx_extension
   recursive_update: true
   config:

@@ -7,14 +7,16 @@ from docutils import nodes
 PREFIX = "equation-"
 
 
-def _label(app: Any, doctree: Any, page: str) -> None:
+def _label(app: Any, doctree: Any, root: str) -> None:
     for formula in list(doctree.findall(nodes.math_block)):
         anchor = next((name for name in formula["ids"] if name.startswith(PREFIX)), None)
         if anchor is None:
             continue
         name = anchor.removeprefix(PREFIX).replace("-", " ")
-        if app.builder.format == "latex":  # which has its own counter, and ignores the number
-            tagged = rf"{formula.astext().strip()}\tag{{{name}}}"
+        if app.builder.format == "latex":
+            # Its writer ignores the number, and gives an anchor with this prefix no label.
+            page, _ = app.env.get_domain("std").anonlabels[anchor]  # all pages are in one tree
+            tagged = rf"{formula.astext().strip()}\tag{{{name}}}\label{{{page}:{anchor}}}"
             formula[:] = [nodes.Text(rf"\begin{{equation*}}{tagged}\end{{equation*}}")]
             formula["nowrap"] = True
         else:

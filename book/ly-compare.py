@@ -23,9 +23,9 @@ of these names:
 | `lower` and `upper` | The limits of a 95% interval | Coverage |
 | `importance` | Larger for a more important feature; by default the size of `coef` | ReDiscovery |
 
-A fitted scikit-learn regressor with `coef_`, or what `lassobook.bootstrap` returns, will also do.
-The columns of `X` are standardised. A function that needs random numbers takes a third argument,
-`rng`.
+A fitted scikit-learn regressor with `coef_` will also do. So will what `lassobook.bootstrap`
+returns, which is scored by its default type of interval. The columns of `X` are standardised. A
+function that needs random numbers takes a third argument, `rng`.
 
 The example is stability selection (Meinshausen and Bühlmann, 2010). It runs the lasso on random
 halves of the rows, and ranks each feature by how often it is selected. It has no estimate of its
@@ -97,12 +97,13 @@ comparison = compare(
 # %% Tabulate the scores
 summary = comparison.summary()
 basis = f"There are {count} replicates with skewed errors"
+interval_types = "The lasso's intervals are basic, and those of LassoOLS percentile."
 chapter.table(
     "ly-compare-summary",
     summary,
     caption=f"""Each method's total MSE, its coverage of the non-zero coefficients, and its
     ReDiscovery averaged over k = 1 to 20, which is at most 10.5. A method has no score for what it
-    does not return. {basis}, and standard errors are in brackets.""",
+    does not return. {interval_types} {basis}, and standard errors are in brackets.""",
 )
 
 # An added method keeps one colour in all the figures.
@@ -130,8 +131,9 @@ figures.finish(figure, "Signal-to-noise ratio", "Sum over all coefficients")
 chapter.figure(
     "ly-compare-mse",
     figure,
-    caption=f"""Total squared bias, variance and MSE of each method that returns estimates. {basis},
-    and bars are two standard errors.""",
+    caption=f"""Total squared bias, variance and MSE of each method that returns estimates. The raw
+    bias² is the square of the mean error, and so includes the variance over the number of
+    replicates. {basis}, and bars are two standard errors.""",
     alt="For each design, three panels with a line for each method over the signal-to-noise ratio.",
     data=error_parts,
 )
@@ -141,7 +143,9 @@ chapter.figure(
 ## Coverage
 
 As in [the chapter on coverage](ly-coverage.py#ly-coverage-grid), the 20 largest true coefficients
-are *large* and the other non-zero ones *small*.
+are *large* and the other non-zero ones *small*. The lasso and LassoOLS each have the library's
+default [type of interval](ly-designs.py), and their coverage
+[depends on that choice](ly-open.py#x-intervals).
 """
 
 # %% Draw the coverage
@@ -160,8 +164,8 @@ figures.finish(figure, "Signal-to-noise ratio", "Mean coverage of 95% intervals"
 chapter.figure(
     "ly-compare-coverage",
     figure,
-    caption=f"""Mean coverage of each method that returns intervals. {basis} and {B} resamples for
-    each bootstrap, and bars are two standard errors.""",
+    caption=f"""Mean coverage of each method that returns intervals. {interval_types} {basis} and
+    {B} resamples for each bootstrap, and bars are two standard errors.""",
     alt="Coverage of large, small and zero coefficients by each method, against a line at 95%.",
     data=coverage,
 )
@@ -171,7 +175,8 @@ chapter.figure(
 ## Ranking
 
 [ReDiscovery](ly-ranking.py#ly-fig4) counts how many of the $k$ largest coefficients a method ranks
-in its own top $k$, averaged over ties. The book's methods rank by the generalized t-statistic.
+in its own top $k$, averaged over ties. The book's methods rank by the generalized t-statistic: the
+size of an estimate over the length of its 99% interval, which is the same for both types.
 """
 
 # %% Draw the rankings
@@ -247,10 +252,10 @@ for method in methods:
         title, digits = wording[measure]
         rival = best[measure]
         findings.append(f"\n- **{method}.** {title} is {score:{digits}}.")
-        findings.append(f"The best of the book's is {book[measure][rival]:{digits}} ({rival}).")
+        findings.append(f"The best of the three is {book[measure][rival]:{digits}} ({rival}).")
 chapter.answer(
-    "Write it as one function, and this page scores it beside the book's, on the same responses.",
-    "Averaged over the settings of Table ly-compare-summary:",
+    "Write it as one function, and this page scores it beside the paper's three methods, on the",
+    "same responses. Averaged over the settings of Table ly-compare-summary:",
     *findings,
 )
 chapter.references()

@@ -73,7 +73,7 @@ def choose(rng, p, windows, unit_norm=True):
     rows = []
     for d in windows:
         with warnings.catch_warnings(action="ignore"):  # a choice of k_max counts like any other
-            chosen = test.choose_k0(d)
+            chosen = test.choose_k0(d, k_max=4)
         for k, Q in enumerate(test.q_statistics(d)):
             rows.append({"d": d, "k": k, "Q": Q, "chosen": k == chosen})
     return rows
@@ -162,13 +162,17 @@ chapter.figure(
     caption=f"""The law of the chosen model size, ours beside the paper's. Ours uses {shown:,}
     replicates. Bars are two standard errors. The printed 0.04% for size 1 in the middle panel is
     drawn as 4.2%.""",
-    alt="""Three panels in which our percentages and the printed ones overlap, with a peak at size
-    two.""",
+    alt="""Three panels in which our percentages are within about five points of the printed ones,
+    with a peak at size two.""",
     data=laws,
+    holds=[
+        abs(our_law["percent"] - printed_law["percent"]) < 5.5,
+        our_law.loc[our_law.groupby(["p", "d"])["percent"].idxmax(), "k"] == 2,
+    ],
 )
 
 # %% Judge the printed table
-values = []
+agreements = {quantity: [] for quantity in QUANTITIES.values()}
 for entry in comparison.itertuples():
     is_large_sd = entry.quantity == "S.d. of Q" and entry.printed > 1
     has_one_decimal = entry.quantity == "Chosen, %" or is_large_sd
@@ -181,14 +185,27 @@ for entry in comparison.itertuples():
         their_stderr=entry.stderr * np.sqrt(count / paper["replicates"]),
         rounding=0.05 if has_one_decimal else 0.005,
     )
-    values.append(agreement)
+    agreements[entry.quantity].append(agreement)
+
+(misprint,) = comparison.query("printed != corrected").itertuples()
+as_printed = claims.Value(
+    f"Chosen, %, size {misprint.k}, as printed", misprint.ours, misprint.stderr, misprint.printed
+)
+table_agrees = [value.holds for values in agreements.values() for value in values]
 
 chapter.claim(
     "FK7",
     statement="""Table 1: the mean and standard deviation of Q, and the law of the chosen size, in
     three settings.""",
-    rule=f"{claims.AGREEMENT} We read the printed 0.04% as 4.2%, which makes its row sum to 100.",
-    values=values,
+    rule=f"{claims.AGREEMENT} The printed 0.04% cannot be right, since its row then sums to 96%.",
+    parts=[
+        claims.Part("Table 1's means of Q.", agreements["Mean of Q"]),
+        claims.Part("Table 1's standard deviations of Q.", agreements["S.d. of Q"]),
+        claims.Part(
+            "Table 1's law of the chosen size, with 0.04% read as 4.2%.", agreements["Chosen, %"]
+        ),
+        claims.Part("Table 1's entry of 0.04%, as our copy prints it.", [as_printed]),
+    ],
     data="simulated, with columns of norm 1 (inferred from this table)",
 )
 
@@ -203,7 +220,7 @@ chapter.say(
     f"$p = 10$ is then {unscaled_Q0:,.0f}. The paper prints {printed_narrow['mean'][0]} for its",
     "setting.",
     f"With columns of norm 1 ours is {scaled_Q0:.2f}.",
-    chapter.conclusion("So the columns had norm 1."),
+    chapter.conclusion("So we infer that the columns had norm 1.", holds=table_agrees),
     f"And in our copy one row of percentages sums to {sum(printed_wide['percent']):.2f}.",
     "The remainder points to 4.2% in place of 0.04%.",
     f"With $n = {n}$ and signals of {signal:g} we find {share_chosen[1000, 6, 1]:.1%}.",
@@ -211,7 +228,10 @@ chapter.say(
 
 # %% The longer window
 chapter.say(
-    chapter.conclusion("The table also shows that a longer window need not be better."),
+    chapter.conclusion(
+        "The table also shows that a longer window need not be better.",
+        holds=share_chosen[1000, 20, 2] < share_chosen[1000, 6, 2],
+    ),
     "With $d = 20$ the statistic of a signal is diluted by the other terms, and the rule stops one",
     f"step short in {share_chosen[1000, 20, 1]:.0%} of the replicates.",
 )
@@ -253,7 +273,8 @@ def from_the_limit(rng, windows):
 
 
 WINDOWS = [2, 6, 20, 60, 200]
-ideal = simulate_table(from_the_limit, count, seed, "Limit of Q", windows=WINDOWS)
+ideal_count = 4 * count
+ideal = simulate_table(from_the_limit, ideal_count, seed, "Limit of Q", windows=WINDOWS)
 
 
 # %% The formulas
@@ -306,59 +327,75 @@ chapter.figure(
     "fk-window",
     figure,
     caption=f"""How well $Q$ separates the true size from the next one, as the window grows. Points
-    are from {count:,} replicates, with bars of two standard errors.""",
+    are from {ideal_count:,} draws of the limit and {count:,} paths, with bars of two standard
+    errors.""",
     alt="""The ratio rises slowly with the logarithm of the window; simulated points lie on the
     exact curve.""",
     data=tables.joined(ratios, ["source"]),
+    holds=[
+        abs(rows["signal-to-noise"] - rows["d"].map(exact_ratio)) < 3 * rows["signal-to-noise s.e."]
+        for rows in (ratios["Draws from the limit"], ratios["Paths, p = 1000"])
+    ],
 )
 
 # %% Judge the formulas
 ideal_ratios = ratios["Draws from the limit"].set_index("d")
 comparisons = 2 * len(WINDOWS)
-values = []
+of_the_mean = []
+of_the_ratio = []
 for d, Q in ideal.groupby("d")["Q at k0 + 1"]:
     name = f"Mean of Q at k0 + 1, d = {d}"
     mean, stderr = metrics.mean_and_error(Q)
-    values.append(claims.agrees(name, exact_mean(d), mean, stderr, among=comparisons))
+    of_the_mean.append(claims.agrees(name, exact_mean(d), mean, stderr, among=comparisons))
 
     name = f"Signal-to-noise ratio, d = {d}"
     ratio, stderr = ideal_ratios.loc[d, ["signal-to-noise", "signal-to-noise s.e."]]
-    values.append(claims.agrees(name, exact_ratio(d), ratio, stderr, among=comparisons))
+    of_the_ratio.append(claims.agrees(name, exact_ratio(d), ratio, stderr, among=comparisons))
 
 name = "Exact ratio over its leading term, d = 1,000,000"
 quotients = [exact_ratio(d) / leading_term(d) for d in 10 ** np.arange(2, 7)]
 draws_nearer = (np.diff(np.abs(np.log(quotients))) < 0).all()
-values.append(claims.judged(name, quotients[-1], stderr=None, holds=draws_nearer))
+growth = claims.judged(name, quotients[-1], stderr=None, holds=draws_nearer)
 
 name = "Mean of Q at k0 + 1 on real paths, p = 1000, d = 6"
-values.append(claims.average(name, wide.query("d == 6 and k == 3")["Q"]))
+on_paths = claims.average(name, wide.query("d == 6 and k == 3")["Q"])
 
 chapter.claim(
     "FK8",
     statement="""Under the limit law, the mean of Q at k0 + 1 and the signal-to-noise ratio follow
     the printed formulas, and that ratio grows like log d.""",
-    rule="""Each formula agrees with draws from the limit, simultaneously at the 1% level. The exact
-    ratio draws nearer to its leading term with each tenfold rise in d from 100.""",
-    values=values,
+    rule=f"""Each formula agrees with draws from the limit, simultaneously at the 1% level, and with
+    a standard error of at most {claims.PRECISION:.0%}. The exact ratio draws nearer to its leading
+    term with each tenfold rise in d from 100.""",
+    parts=[
+        claims.Part("The formula for the mean of Q one step too far.", [*of_the_mean, on_paths]),
+        claims.Part("The formula for the signal-to-noise ratio of Q.", of_the_ratio),
+        claims.Part("The signal-to-noise ratio of Q grows like log d.", [growth]),
+    ],
 )
 
 # %% What the formulas show
 chapter.say(
-    chapter.conclusion("The algebra is right, and its message is sobering."),
+    chapter.conclusion(
+        "The algebra is right, and its message is sobering.",
+        holds=[value.holds for value in [*of_the_mean, *of_the_ratio, growth]],
+    ),
     f"At $d = 6$ the true size and its neighbour are about {exact_ratio(6):.1f} standard",
     f"deviations apart, and a window of 200 would give only {exact_ratio(200):.1f}.",
     "However strong the signals, the rule therefore overshoots at a rate that does not vanish.",
+    "[Part III](fk-open.py#x-model-size) lowers that rate, by ending the search sooner.",
 )
 
 # %% The answer
 chapter.answer(
-    chapter.conclusion("Often."),
+    chapter.conclusion("Often.", holds=share_chosen.xs(2, level="k") > 0.5),
     f"With two signals of size {signal:g}, the selector of Fan and Ke (2014) finds the true size",
     f"{share_chosen[10, 6, 2]:.0%} of the time among 10 columns and {share_chosen[1000, 6, 2]:.0%}",
     "among 1000.",
     chapter.conclusion(
         "Their Table 1 reproduces, provided that the columns have norm 1 and one misprint is",
         "mended.",
+        holds=table_agrees,
     ),
 )
 chapter.references()

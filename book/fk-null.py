@@ -45,13 +45,15 @@ the block size, so we judge two equal blocks and also show blocks of two columns
 # %% Parameters tags=["parameters"]
 seed = 0
 profile = "paper"
-replicates = 2000
+replicates = 10000
 n = 100
 p = 50
 small_p = 10
 rho = 0.8
 
 # %% Set-up
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -59,7 +61,7 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, metrics, simulate_table, tables
+from lassobook.simulation import designs, metrics, simulate, simulate_table, tables
 
 chapter = Chapter("fk-null", globals())
 chapter.require("replicates", replicates >= 10, "at least 10")
@@ -99,15 +101,53 @@ for width in (small_p, p):
         label = f"{name}, p = {width}"
         runs[width, name] = simulate_table(global_null, count, seed, label, p=width, **options)
 
+
+# %% More draws, where a distance is too near the threshold
+def many_responses(rng, p, kind, responses):
+    """The same statistics for many responses on one design, which is cheaper."""
+    X = lb.Design(designs.gaussian(rng, n, p, kind, rho))
+    tests = [
+        lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=6)
+        for y in rng.standard_normal((responses, n))
+    ]
+    return {f"T{j}": [test.statistics[j - 1] for test in tests] for j in STEPS}
+
+
+RESPONSES = chapter.size(100, quick=4)
+more_designs = 2 * count // 5
+FOUR_DESIGNS = ["Orthogonal", "Equal correlation", "AR(1)", "Two blocks"]
+
+ks = {}
+for (width, name), j in product(runs, STEPS):
+    what = f"KS distance of T{j}, {name}"
+    limit = claims.exponential(1 / j)
+    ks[width, name, j] = claims.distance(what, runs[width, name][f"T{j}"], limit, close=True)
+    if ks[width, name, j].outcome == "unclear" and width == p and name in FOUR_DESIGNS:
+        setting = {"p": p, "responses": RESPONSES, **DESIGNS[name]}
+        more = simulate(many_responses, more_designs, seed, f"More, {name}", **setting)
+        ks[width, name, j] = claims.distance(what, more[f"T{j}"], limit, close=True)
+
 # %% The setting
 like_the_paper = ", as many as the paper had" if shown == 500 else ""
 chapter.say(
     rf"Here $n = {n}$ and $\rho = {rho}$.",
-    f"Figures use the first {shown} replicates{like_the_paper}; verdicts use all {count:,}.",
+    f"Figures use the first {shown} replicates{like_the_paper}. Verdicts use all {count:,}.",
+    f"Where that leaves a distance at $p = {p}$ too near our threshold to judge, we measure it",
+    f"again, on {more_designs * RESPONSES:,} new responses: {RESPONSES} on each of",
+    f"{more_designs:,} designs.",
 )
 
 
 # %% Draw the Q-Q plots
+CORRELATED = FOUR_DESIGNS[1:]
+POOR = ["Equal correlation", "AR(1)"]  # in the paper, at the smaller p
+
+
+def drawn_distance(width, name, j):
+    """The KS distance of the replicates that a figure shows."""
+    return metrics.ks_distance(runs[width, name][f"T{j}"].head(shown), claims.exponential(1 / j))
+
+
 def quantile_table(width, names):
     """The sorted statistics of these designs, beside the quantiles of their limits."""
     parts = {}
@@ -135,7 +175,7 @@ def qq_grid(quantiles):
     return figure
 
 
-quantiles = quantile_table(small_p, ["Equal correlation", "AR(1)"])
+quantiles = quantile_table(small_p, POOR)
 chapter.figure(
     "fk-fig1",
     qq_grid(quantiles),
@@ -145,51 +185,69 @@ chapter.figure(
     alt="Six Q-Q plots. The points for the second and third statistics leave the diagonal.",
     original="Fan and Ke, Fig. 1",
     data=quantiles,
+    holds=[drawn_distance(small_p, name, j) > claims.KS_LIMIT for name in POOR for j in (2, 3)],
 )
 
-quantiles = quantile_table(p, ["Orthogonal", "Equal correlation", "AR(1)"])
+quantiles = quantile_table(p, FOUR_DESIGNS)
 in_the_paper = ", which the paper describes and does not plot" if p == 50 else ""
 chapter.figure(
     "fk-null-p50",
     qq_grid(quantiles),
     caption=f"""The same statistics at p = {p}{in_the_paper}. Global null, n = {n}, correlation
     {rho}, {shown} replicates, with pointwise 95% bands.""",
-    alt="""Nine Q-Q plots. The orthogonal row follows the diagonal; the later statistics in the
-    correlated rows do not.""",
+    alt="""Twelve Q-Q plots. The second and third statistics lie further from the diagonal in the
+    three correlated rows than in the orthogonal one.""",
     data=quantiles,
+    holds=[
+        drawn_distance(p, name, j) > drawn_distance(p, "Orthogonal", j)
+        for name in CORRELATED
+        for j in (2, 3)
+    ],
 )
 
-# %% Measure the distances
-ks = {}
+# %% Tabulate the distances
 rows = []
-for (width, name), run in runs.items():
+for width, name in runs:
     row = {"p": width, "Design": name}
     for j in STEPS:
-        distance = claims.distance(
-            f"KS distance of T{j}, {name}", run[f"T{j}"], claims.exponential(1 / j), close=True
-        )
-        ks[width, name, j] = distance
-        row[f"KS, T{j}"] = distance.estimate
-        row[f"KS, T{j} s.e."] = distance.stderr
+        row[f"KS, T{j}"] = ks[width, name, j].estimate
+        row[f"KS, T{j} s.e."] = ks[width, name, j].stderr
     rows.append(row)
 
 chapter.table(
     "fk-null-distances",
     pd.DataFrame(rows),
-    caption=f"""KS distances of the statistics from their limits. From {count:,} replicates, with
-    standard errors in brackets. With 500 replicates, a distance below {claims.KS_LIMIT} would
-    usually go unnoticed.""",
+    caption=f"""KS distances of the statistics from their limits. From {count:,} replicates, or
+    from {more_designs * RESPONSES:,} responses where that left the verdict unclear. Standard errors
+    are in brackets. With 500 replicates, a distance below {claims.KS_LIMIT} could go unnoticed.""",
     digits=2,
 )
 
 # %% Judge the limit at the larger p
-FOUR_DESIGNS = ["Orthogonal", "Equal correlation", "AR(1)", "Two blocks"]
+on_orthogonal = [ks[p, "Orthogonal", j] for j in STEPS]
+first_step = [ks[p, name, 1] for name in CORRELATED]
+later_steps = [ks[p, name, j] for name in CORRELATED for j in (2, 3)]
 chapter.claim(
     "FK1",
     statement="""At n = 100, p = 50 and correlation 0.8, the laws of T1, T2 and T3 are very close to
     Exp(1), Exp(1/2) and Exp(1/3) on all four designs.""",
     rule=claims.CLOSE_IN_LAW,
-    values=[ks[p, name, j] for name in FOUR_DESIGNS for j in STEPS],
+    parts=[
+        claims.Part("At p = 50, T1 to T3 follow the limit on orthogonal columns.", on_orthogonal),
+        claims.Part("At p = 50, T1 follows the limit on the correlated designs.", first_step),
+        claims.Part("At p = 50, T2 and T3 follow it on the correlated designs.", later_steps),
+    ],
+)
+
+# %% The distance that stays near the threshold
+first_of_equal = ks[p, "Equal correlation", 1]
+chapter.say(
+    f"Under equal correlation $T_1$ is at a distance of {first_of_equal.estimate:.3f}.",
+    chapter.conclusion(
+        f"That is so near our threshold of {claims.KS_LIMIT} that a verdict either way would say",
+        "little: 500 draws could pass it or fail it.",
+        holds=abs(first_of_equal.estimate - claims.KS_LIMIT) < 0.005,
+    ),
 )
 
 # %% Judge the limit at the smaller p
@@ -205,26 +263,48 @@ for j in STEPS:
     stderr = np.linalg.norm([distance.stderr for distance in distances]) / len(distances)
     mean_distance[j] = claims.Value(f"Mean distance, T{j}", mean, stderr)
 
-POOR = ["Equal correlation", "AR(1)"]
-FAIR = ["Orthogonal", "Two blocks"]
-values = [largest[poor].judged(largest[poor].estimate > claims.KS_LIMIT) for poor in POOR]
-for fair in FAIR:
-    for poor in POOR:
-        name = f"Largest distance, {poor} minus {fair}"
-        values.append(claims.exceeds(name, largest[poor], largest[fair]))
-for j in (1, 2):
-    name = f"Mean distance, T3 minus T{j}"
-    values.append(claims.exceeds(name, mean_distance[3], mean_distance[j]))
-values.append(largest["Blocks of two"])
+visible = 0.5 / np.sqrt(500)  # about the standard error of a distance in the paper
+
+
+def visibly_above(name, larger, smaller):
+    """The claim that one distance exceeds another by as much as the paper could resolve."""
+    return claims.exceeds(name, larger, smaller).within(low=visible)
+
+
+def fairer(design):
+    """The claims that a design is nearer to the limit than each of the poor ones."""
+    return [
+        visibly_above(f"Largest distance, {poor} minus {design}", largest[poor], largest[design])
+        for poor in POOR
+    ]
+
+
+def third_against(j):
+    """The claim that the third statistic is further from its limit than the j-th."""
+    return [visibly_above(f"Mean distance, T3 minus T{j}", mean_distance[3], mean_distance[j])]
+
 
 chapter.claim(
     "FK2",
     statement="""At p = 10 the limit is poor under equal correlation and AR(1), and fair for the
     orthogonal and block designs. T3 is in general the least accurate.""",
-    rule=f"""Poor: the largest of the three KS distances exceeds {claims.KS_LIMIT}. Fair: it is
-    smaller than for each poor design. T3 is compared on the mean distance over the four designs.
-    {claims.ORDERING}""",
-    values=values,
+    rule=f"""Poor: the largest of the three KS distances exceeds {claims.KS_LIMIT}. Fair, by our own
+    judgement: it is smaller than on each poor design by {visible:.3f}, about the standard error of
+    a distance from 500 draws. T3 is compared by the same margin, on the mean distance over the four
+    designs. Within three standard errors of a threshold, the outcome is unclear.""",
+    parts=[
+        claims.Part(
+            "At p = 10 the limit is poor under equal correlation and AR(1).",
+            [largest[poor].within(low=claims.KS_LIMIT) for poor in POOR],
+        ),
+        claims.Part("At p = 10 the limit is fair on orthogonal columns.", fairer("Orthogonal")),
+        claims.Part(
+            "At p = 10 the limit is fair on the block design, taken as two equal blocks.",
+            [*fairer("Two blocks"), largest["Blocks of two"]],
+        ),
+        claims.Part("At p = 10, T3 is further from its limit than T1.", third_against(1)),
+        claims.Part("At p = 10, T3 is further from its limit than T2.", third_against(2)),
+    ],
 )
 
 # %% The second statistic under equal correlation
@@ -239,7 +319,9 @@ if 0 < same_sign.mean() < 1:
 else:
     by_sign = f"It has mean {T2.mean():.2f}, and {same_sign.mean():.0%} of paths have equal signs."
 chapter.say(
-    chapter.conclusion("Why does $T_2$ fail under equal correlation?"),
+    chapter.conclusion(
+        "Why does $T_2$ fail under equal correlation?", holds=ks[p, "Equal correlation", 2].fails
+    ),
     r"On any design $T_2$ is $w^2 \lambda_2 (\lambda_2 - \lambda_3)$, where $w$ measures how",
     "sharply the path turns at the second knot (Lockhart et al., 2014).",
     r"For two columns with correlation $\rho$, $w^2$ is $(1-\rho)/(1+\rho)$ if they enter with the",
@@ -252,6 +334,7 @@ chapter.say(
         "The mixture has more mass near zero *and* a longer tail than the limit.",
         "A Q-Q plot squeezes the excess near zero into its corner, so it can look better than the",
         "KS distance does.",
+        holds=[np.mean(2 * T2 < 0.1) > stats.expon.cdf(0.1), np.mean(2 * T2 > 5) > np.exp(-5)],
     ),
 )
 
@@ -265,6 +348,7 @@ chapter.say(
         "So it stays conservative.",
         "What suffers is any method that relies on the whole of the limit law, such as the",
         "[selector of the next chapter](fk-model-size.py).",
+        holds=claims.within("Size", T2.gt(exponential_cutoff), low=0, high=0.05).holds,
     ),
 )
 
@@ -283,6 +367,10 @@ for setting in [(small_p, "Orthogonal"), (p, "Equal correlation")]:
     columns = {f"p-value of T{j}": np.exp(-j * run[f"T{j}"]) for j in STEPS}
     pvalues[setting] = run[["replicate"]].assign(**columns)
 drawn = {setting: table.head(shown) for setting, table in pvalues.items()}
+near_one = {
+    setting: np.mean(table[["p-value of T2", "p-value of T3"]] > 0.8)
+    for setting, table in drawn.items()
+}
 
 figure, axes = figures.panels(2, 2, height=2.6)
 for row, (width, name) in zip(axes, drawn, strict=True):
@@ -296,32 +384,82 @@ chapter.figure(
     caption=f"""P-values of successive steps under the global null. Each is computed from its own
     limit, Exp(1/j); n = {n}, {shown} replicates. If the limit held, the points would be uniform on
     the square.""",
-    alt="""Four scatter plots on the unit square. The orthogonal ones are nearly even; under equal
-    correlation the points crowd toward 1.""",
+    alt="""Four scatter plots on the unit square. The later p-values lean toward 1, slightly on the
+    orthogonal design and strongly under equal correlation.""",
     original="Fan and Ke, Fig. 2",
     data=tables.joined(drawn, ["p", "design"]),
+    holds=0.2 < near_one[small_p, "Orthogonal"] < near_one[p, "Equal correlation"],
 )
 
 # %% Judge uniformity and independence
-resolution = 1.96 / np.sqrt(500)
-values = []
-for (width, design), table in pvalues.items():
-    for j in STEPS:
-        name = f"KS distance of p-value {j}, {design}, p = {width}"
-        pvalue = table[f"p-value of T{j}"]
-        values.append(claims.distance(name, pvalue, stats.uniform.cdf, close=True))
-    for j in (1, 2):
-        name = f"Rank correlation of steps {j} and {j + 1}, {design}"
-        r = stats.spearmanr(table[f"p-value of T{j}"], table[f"p-value of T{j + 1}"]).statistic
-        values.append(claims.judged(name, r, stderr=count**-0.5, holds=abs(r) <= resolution))
+CELLS = 5
+df = (CELLS - 1) ** 2
+detectable = (stats.chi2.isf(0.05, df) - df) / 500
 
+
+def dependence(pairs):
+    """Chi-square less its null mean, for each draw, in a table of the pairs' fifths."""
+    ranks = stats.rankdata(pairs, axis=0, method="ordinal")
+    counts, _, _ = np.histogram2d(*ranks.T, bins=CELLS)
+    return (stats.chi2_contingency(counts).statistic - df) / len(pairs)
+
+
+uniformity = {}
+independence = {}
+for (width, design), table in pvalues.items():
+    uniformity[design] = [ks[width, design, j] for j in STEPS]  # the same for T and its p-value
+    independence[design] = []
+    for j in (1, 2):
+        pairs = table[[f"p-value of T{j}", f"p-value of T{j + 1}"]].to_numpy()
+        stack = metrics.resampled(dependence, pairs, count=60)
+        strength = claims.estimated(f"Dependence of steps {j} and {j + 1}", stack)
+        r = stats.spearmanr(*pairs.T).statistic
+        monotone = claims.Value(f"Rank correlation of steps {j} and {j + 1}", r, len(pairs) ** -0.5)
+        independence[design] += [strength.within(high=detectable), monotone]
+
+ORTHOGONAL = "On orthogonal columns at p = 10, successive p-values are about"
+EQUAL = "Under equal correlation at p = 50, successive p-values are about"
 chapter.claim(
     "FK3",
     statement="""The p-values of successive steps are about uniform and independent, for an
     orthogonal design at p = 10 and under equal correlation at p = 50.""",
-    rule=f"""{claims.CLOSE_IN_LAW} Steps count as independent if their rank correlation is within
-    ±{resolution:.3f}, the 5% point for 500 draws.""",
-    values=values,
+    rule=f"""{claims.CLOSE_IN_LAW} Dependence is measured in a table of the two p-values' fifths, as
+    chi-square less its null mean, divided by the number of draws. Steps count as independent below
+    {detectable:.3f}, at which 500 draws would be expected to reach the 5% point.""",
+    parts=[
+        claims.Part(f"{ORTHOGONAL} uniform.", uniformity["Orthogonal"]),
+        claims.Part(f"{ORTHOGONAL} independent.", independence["Orthogonal"]),
+        claims.Part(f"{EQUAL} uniform.", uniformity["Equal correlation"]),
+        claims.Part(f"{EQUAL} independent.", independence["Equal correlation"]),
+    ],
+)
+
+# %% What the squares show
+equal = pvalues[p, "Equal correlation"]
+third_is_extreme = abs(equal["p-value of T3"].rank(pct=True) - 0.5) > 0.3
+second_is_large = equal["p-value of T2"].rank(pct=True) > 0.8
+*_, late_dependence, late_correlation = independence["Equal correlation"]
+chapter.say(
+    chapter.conclusion(
+        "On orthogonal columns the steps are as good as independent, though ten columns are too",
+        "few for the later p-values to be uniform. Under equal correlation they are neither.",
+        holds=[
+            claims.verdict(independence["Orthogonal"]) == "reproduced",
+            *(uniformity[design][j].fails for design in uniformity for j in (1, 2)),
+            late_dependence.fails,
+        ],
+    ),
+    "There the second and third p-values have a rank correlation of",
+    f"{late_correlation.estimate:.2f}. When the second is in its top fifth, the third lies in its",
+    f"own top or bottom fifth {third_is_extreme[second_is_large].mean():.0%} of the time, where",
+    "independence would give 40%.",
+    chapter.conclusion(
+        "So one step changes the *spread* of the next, which a correlation does not measure.",
+        holds=[
+            abs(late_correlation.estimate) < 0.1,
+            third_is_extreme[second_is_large].mean() > 0.45,
+        ],
+    ),
 )
 
 # %% [markdown]
@@ -343,9 +481,9 @@ its [Table 1](fk-model-size.py#fk-table1), so this experiment is an independent 
 
 
 # %% The experiment: the Fan-Song design
-def hard_screening(rng):
+def hard_screening(rng, decoys):
     """After 6 and after 15 steps: the next statistic, and whether all six signals are in."""
-    X = designs.unit_norm(designs.fan_song(rng, n=600, p=2000, s=6))
+    X = designs.unit_norm(designs.fan_song(rng, n=600, p=2000, s=6, decoys=decoys))
     y = 5 * X[:, :6].sum(axis=1) + rng.standard_normal(600)
     test = lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=20)
     knots = test.to_frame()["alpha"]
@@ -358,35 +496,48 @@ def hard_screening(rng):
     return rows
 
 
-hard = simulate_table(hard_screening, count, seed, "Fan-Song")
+hard_count = min(count, 4000)
+hard = simulate_table(hard_screening, hard_count, seed, "Fan-Song", decoys=50)
+
+# The same draws, but with the last 50 columns independent too.
+control = simulate_table(hard_screening, shown, seed, "Fan-Song", decoys=0)
 
 # %% Draw the statistics
-quantiles = hard.query("replicate < @shown").sort_values(["k0", "T"])
-quantiles["Exp(1) quantile"] = np.tile(metrics.exponential_quantiles(shown), 2)
-
 SLOPES = {6: (1, "1"), 15: (1 / 9, "1/9")}
-figure, axes = figures.panels(1, 2, height=2.8)
-for ax, (k0, rows) in zip(axes, quantiles.groupby("k0"), strict=True):
-    slope, slope_name = SLOPES[k0]
-    figures.exponential_quantiles(ax, shown, band=slope)
-    sure = rows["sure screening"]
-    for paths, label, colour in [
-        (rows[sure], "All six signals are in", figures.BLACK),
-        (rows[~sure], "A signal is missing", figures.RED),
-    ]:
-        figures.points(ax, paths, "Exp(1) quantile", "T", label=label, color=colour)
-    ax.set(title=f"$k_0$ = {k0}; line of slope {slope_name}", ylabel=f"Observed $T_{{{k0 + 1}}}$")
+SUBSETS = {
+    "All paths": ([True, False], figures.BLUE),
+    "All six signals are in": ([True], figures.BLACK),
+    "A signal is missing": ([False], figures.RED),
+}
+parts = {}
+figure, axes = figures.panels(3, 2, height=1.8, sharex=True, sharey="col")
+for row, (subset, (screened, colour)) in zip(axes, SUBSETS.items(), strict=True):
+    for ax, (k0, (slope, slope_name)) in zip(row, SLOPES.items(), strict=True):
+        paths = hard[(hard["replicate"] < shown) & (hard["k0"] == k0)]
+        T = np.sort(paths.loc[paths["sure screening"].isin(screened), "T"])
+        ax.set_title(f"{subset} ({len(T)}); slope {slope_name}")
+        ax.set_ylabel(f"Observed $T_{{{k0 + 1}}}$")
+        if len(T):
+            expected = figures.exponential_quantiles(ax, len(T), band=slope)
+            parts[k0, subset] = pd.DataFrame({"Exp(1) quantile": expected, "T": T})
+            figures.points(ax, parts[k0, subset], "Exp(1) quantile", "T", color=colour)
 figures.finish(figure, "Quantile of Exp(1)")
+below_the_line = {
+    key: np.mean(rows["T"] < SLOPES[key[0]][0] * rows["Exp(1) quantile"])
+    for key, rows in parts.items()
+}
 chapter.figure(
     "fk-fig3",
     figure,
-    caption=f"""The statistic after 6 and after 15 steps on the Fan-Song design. There are n = 600
-    rows, p = 2000 columns, six signals and {shown} replicates. The bands are pointwise 95% bands
-    for Exp(1) on the left and Exp(1/9) on the right.""",
-    alt="""Two Q-Q plots. After six steps the points lie below the line of slope one; after fifteen
-    they lie a little below the line of slope one ninth.""",
+    caption=f"""The statistic after 6 steps (left) and after 15 (right) on the Fan-Song design.
+    There are n = 600 rows, p = 2000 columns, six signals and {shown} replicates. The lower rows
+    divide those paths by whether screening was sure. The bands are pointwise 95% bands for Exp(1)
+    on the left and Exp(1/9) on the right.""",
+    alt="""Six Q-Q plots. Over all paths, the points lie below the line of slope one after six
+    steps, and below the line of slope one ninth after fifteen.""",
     original="Fan and Ke, Fig. 3",
-    data=quantiles,
+    data=tables.joined(parts, ["k0", "paths"]),
+    holds=[below_the_line[k0, "All paths"] > 0.9 for k0 in SLOPES],
 )
 
 # %% Judge the screening rates
@@ -413,34 +564,49 @@ chapter.claim(
     values=list(screening.values()),
 )
 
+
 # %% Judge the bound
-values = []
+def excess_over_the_bound(T):
+    """How far the sample's tail rises above exp(-t), at most."""
+    return stats.ks_1samp(T, stats.expon.cdf, alternative="less", method="asymp").statistic
+
+
+bounded = []
+crude = []
 for k0, T in hard.groupby("k0")["T"]:
     name = f"Largest excess of the tail over exp(−t), k0 = {k0}"
-    excess = stats.kstest(T, "expon", alternative="less").statistic
-    values.append(claims.judged(name, excess, stderr=None, holds=excess <= claims.KS_LIMIT))
-    values.append(claims.positive(f"1 minus the mean, k0 = {k0}", 1 - T))
-    values.append(claims.average(f"Rejections at 5%, k0 = {k0}", T.gt(exponential_cutoff)))
+    excess = claims.estimated(name, metrics.resampled(excess_over_the_bound, T.to_numpy()))
+    bounded.append(excess.within(high=claims.KS_LIMIT))
+    rejects = T.gt(exponential_cutoff)
+    crude.append(claims.average(f"Rejections at 5%, k0 = {k0}", rejects).within(high=0.025))
 
 chapter.claim(
     "FK5",
-    statement="On that design the Exp(1) bound holds, but is crude.",
-    rule=f"""It holds if the tail nowhere exceeds the bound by more than {claims.KS_LIMIT}, and is
-    crude if the mean is over three standard errors below 1.""",
-    values=values,
+    statement="On the Fan-Song design the Exp(1) bound holds, but is crude.",
+    rule=f"""It holds if the tail nowhere exceeds the bound by {claims.KS_LIMIT}. By our own
+    judgement it is crude if a 5% test rejects less than half that often. Within three standard
+    errors of a threshold, the outcome is unclear.""",
+    parts=[
+        claims.Part("On the Fan-Song design, Exp(1) bounds the statistic.", bounded),
+        claims.Part("On the Fan-Song design, that bound is crude.", crude),
+    ],
 )
 
 # %% Judge the law after 15 steps
 after_15 = hard.query("k0 == 15")
 T16 = after_15["T"]
+as_printed = claims.distance("KS distance from Exp(1/9)", T16, claims.exponential(1 / 9), True)
+by_the_limit = claims.distance("KS distance from Exp(1/10)", T16, claims.exponential(1 / 10))
 chapter.claim(
     "FK6",
-    statement="After 15 steps on that design, the statistic is very close to Exp(1/9).",
+    statement="After 15 steps on the Fan-Song design, the statistic is very close to Exp(1/9).",
     rule=claims.CLOSE_IN_LAW,
-    values=[
-        claims.distance("KS distance from Exp(1/9)", T16, claims.exponential(1 / 9), close=True),
-        claims.distance("KS distance from Exp(1/10)", T16, claims.exponential(1 / 10)),
-        claims.average("Mean of T16", T16),
+    parts=[
+        claims.Part(
+            "After 15 steps on the Fan-Song design, the statistic follows Exp(1/9).",
+            [as_printed, claims.average("Mean of T16", T16)],
+        ),
+        claims.Part("If 1/9 is a slip for the limit law's 1/10: the distance.", [by_the_limit]),
     ],
 )
 
@@ -453,14 +619,18 @@ else:
     among_misses = (
         f"Among the paths that still miss a signal at step 16, the test rejects in {rejected:.1%}."
     )
+both = pd.merge(hard, control, on=["replicate", "k0"], suffixes=("", " without")).query("k0 == 6")
+changed = both["sure screening without"] != both["sure screening"]
 chapter.say(
     f"Sure screening holds in {screening[6].estimate:.1%} of paths after 6 steps and",
     f"{screening[15].estimate:.1%} after 15, against the printed {screening[6].published:.1%} and",
-    f"{screening[15].published:.1%}.",
-    "The misses owe little to the correlated columns, which",
-    "[turn out not to matter](fk-open.py#x-slope) here; a signal of 5 is simply not far above the",
-    "largest of 2000 noise terms.",
-    chapter.conclusion("The bound is safe, and by step 16 nearly useless."),
+    f"{screening[15].published:.1%}. If the last 50 columns are made independent, with all else",
+    f"the same, the outcome after 6 steps changes for {changed.sum()} of {shown} paths.",
+    chapter.conclusion(
+        "So the misses owe little to those columns; a signal of 5 is simply not far above the",
+        "largest of 2000 noise terms. The bound is safe, and by step 16 nearly useless.",
+        holds=[changed.mean() < 0.03, crude[1].estimate < 0.001],
+    ),
     among_misses,
 )
 
@@ -479,19 +649,27 @@ chapter.say(
 )
 
 # %% The answer
-sizes = [np.mean(runs[p, name]["T1"] > exponential_cutoff) for name in FOUR_DESIGNS]
+sizes = np.array([np.mean(runs[p, name]["T1"] > exponential_cutoff) for name in FOUR_DESIGNS])
 T2_distance = ks[p, "Equal correlation", 2].estimate
 chapter.answer(
-    chapter.conclusion("For the first statistic it is good."),
-    f"At $p = {p}$ a nominal 5% test rejects {min(sizes):.1%} to {max(sizes):.1%} of the time on",
+    chapter.conclusion("For the first test it is good enough.", holds=abs(sizes - 0.05) < 0.02),
+    f"At $p = {p}$ a nominal 5% test rejects {sizes.min():.1%} to {sizes.max():.1%} of the time on",
     "four designs.",
-    chapter.conclusion("For later steps the limit belongs to orthogonal designs."),
-    "Under equal correlation the law of $T_2$ is at a Kolmogorov-Smirnov (KS) distance of",
-    f"{T2_distance:.2f} from its limit.",
     chapter.conclusion(
-        "Yet Fan and Ke (2014) report close agreement.",
-        "In their harder example, where the lasso often misses true variables, the screening rates",
-        r"and the crude bound reproduce, and the match to $\mathrm{Exp}(1/9)$ does not.",
+        "At this size and correlation, the later steps follow the limit only on the orthogonal",
+        "design, although Fan and Ke (2014) report close agreement on all four.",
+        holds=[value.holds for value in on_orthogonal] + [value.fails for value in later_steps],
+    ),
+    "Under equal correlation the law of $T_2$ is at a Kolmogorov-Smirnov (KS) distance of",
+    f"{T2_distance:.2f} from its limit. [Part III](fk-limit.py) tries other sizes and",
+    "correlations.",
+    chapter.conclusion(
+        "In the paper's harder example, where the lasso often misses true variables, the screening",
+        r"rates and the crude bound reproduce, and the match to $\mathrm{Exp}(1/9)$ does not.",
+        holds=[
+            *(value.holds for value in [*screening.values(), *bounded, *crude]),
+            as_printed.fails,
+        ],
     ),
 )
 chapter.references()

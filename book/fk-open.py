@@ -41,7 +41,7 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, simulate_table, tables
+from lassobook.simulation import designs, real_designs, remember, simulate_table, tables
 
 chapter = Chapter("fk-open", globals())
 chapter.require("replicates", replicates >= 32, "at least 32, as one experiment takes a sixteenth")
@@ -117,6 +117,7 @@ chapter.figure(
     alt="""Three curves fall together like one over the number of null steps, a little below that
     reference.""",
     data=means,
+    holds=means["mean T (k0 - 5)"].between(0.5, 1),
 )
 
 # %% Report the means
@@ -132,6 +133,7 @@ chapter.claim(
 )
 
 # %% The shape of the curve
+ratio_to_limit = along.query("k0 >= 9").groupby("design")["scaled"].mean()
 chapter.say(
     chapter.conclusion(
         "**The shape is no coincidence; the number is.** The mean falls like $1/(k_0 - 5)$ from",
@@ -139,11 +141,14 @@ chapter.say(
         "near $1/10$ was to be expected at step 15. The correlated columns make no visible",
         "difference. That is natural: their weights alternate in sign while the six coefficients",
         "are equal, so they are uncorrelated with the signal.",
+        holds=[
+            means.query("k0 >= 9")["mean T (k0 - 5)"].between(0.7, 1),
+            abs(ratio_to_limit["Fan-Song"] - ratio_to_limit["No correlated columns"]) < 0.03,
+        ],
     )
 )
 
 # %% The height of the curve
-ratio_to_limit = along.query("k0 >= 9").groupby("design")["scaled"].mean()
 slope = along.query("design == 'Fan-Song' and k0 == 15")["T"].mean()
 chapter.say(
     f"The curve is about {ratio_to_limit['Fan-Song']:.2f} times the limit, and the orthogonal",
@@ -151,9 +156,10 @@ chapter.say(
     chapter.conclusion(
         "Even that lies below the limit, because a normal tail is not yet exponential at these",
         "knots.",
+        holds=ratio_to_limit["Orthogonal"] < 0.95,
     ),
     f"At step 15 the slope is about 1/{1 / slope:.0f}.",
-    chapter.conclusion("Nothing singles out 1/9."),
+    chapter.conclusion("Nothing singles out 1/9.", holds=slope < 1 / 10),
 )
 
 # %% [markdown]
@@ -213,6 +219,15 @@ powers = tables.summarise(
     one_signal.rename(columns={"rejects": "power"}), "power", by=["test", "theta"]
 )
 
+size_by_test = sizes.pivot(index=["design", "p"], columns="test", values="size")
+power_by_test = powers.pivot(index="theta", columns="test", values="power")
+spacing_mends = [
+    size_by_test["Covariance test"].between(0.053, 0.09),
+    abs(size_by_test["Spacing test"] - 0.05) < 3 * np.sqrt(0.05 * 0.95 / null_count),
+    abs(power_by_test["Covariance test"] - power_by_test["Spacing test"]) < 0.04,
+]
+by_width = size_by_test["Covariance test"].unstack()
+
 figure, (left, middle, right) = figures.panels(1, 3)
 for ax, kind, title in [(left, "orthogonal", "orthogonal"), (middle, "ar1", "AR(1) 0.8")]:
     figures.lines(ax, sizes[sizes["design"] == kind], "p", "size", by="test")
@@ -227,9 +242,10 @@ chapter.figure(
     figure,
     caption=f"""The covariance and spacing tests at the first step, with n = 100. Sizes are from
     {null_count:,} replicates and powers from {count:,}; bars are two standard errors.""",
-    alt="""The covariance test's size falls from about seven percent toward five as p grows; the
+    alt="""The covariance test's size falls from about eight percent toward five as p grows; the
     spacing test stays at five; the power curves nearly coincide.""",
     data=figures.by_panel({"size": sizes, "power": powers.assign(design="orthogonal", p=10)}),
+    holds=[*spacing_mends, by_width[2] > by_width[50] + 0.01],
 )
 
 # %% Report size and power
@@ -255,7 +271,8 @@ simulated_cutoff = pvalues.loc[0].quantile(0.05)
 equalised = (pvalues.loc[3] <= simulated_cutoff).mean()
 chapter.say(
     chapter.conclusion(
-        "**The exponential is a little liberal, and the spacing test mends it at almost no cost.**"
+        "**The exponential is a little liberal, and the spacing test mends it at almost no cost.**",
+        holds=spacing_mends,
     ),
     f"At $p = 10$ the covariance test has size {size['Covariance test']:.1%} and the spacing test",
     rf"{size['Spacing test']:.1%}. At $\theta = 3$ their powers are",
@@ -269,126 +286,251 @@ chapter.say(
 r"""
 ## Choosing the model size as it grows
 
-Fan and Ke try their selector with two signals, and ask what happens when $k_0$ and the window $d$
-grow. We set it beside ForwardStop (G'Sell et al., 2016), which keeps the largest $k$ for which the
-mean of $-\log(1 - p_i)$ over the first $k$ steps is at most 0.1, and beside cross-validation. There
-are 400 rows, 400 independent columns, and $k_0$ signals of size 8. The selector searches up to
-$k_{\max} = 35$, whatever $k_0$ is.
+Fan and Ke try their selector with two signals on independent columns, searching up to
+$k_{\max} = 4$, and ask what happens when $k_0$ and the window $d$ grow. A user does not know $k_0$,
+so must choose the range. We try a generous one, $k_{\max} = 35$, and one that the data choose. In
+the limit $2dQ_{k_0}$ is $\chi^2$ on $2d$ degrees of freedom, so that search ends at the first $Q_k$
+below the 95% point of this law. It is the default of `choose_k0`.
+
+We set these beside cross-validation, and beside two rules of G'Sell et al. (2016) at a false
+discovery rate of 10%. *ForwardStop* keeps the largest $k$ at which the mean of $-\log(1 - p_i)$
+over the first $k$ spacing p-values is at most 0.1. *TailStop* is made for the limit law: of $m$
+steps, it keeps the largest $k$ with $\exp(-T_k - \dots - T_m) \le 0.1\,k/m$.
+
+There are 400 rows and 400 columns, and $k_0$ equal signals in random places, of size 8 or 20.
 """
 
 
-# %% The experiment: five rules for the model size
-def model_sizes(rng, k0, n=400, p=400):
-    """Choose a model by each rule, and count its errors. The first k0 columns are the signals."""
-    X = designs.unit_norm(designs.gaussian(rng, n, p))
-    y = 8 * X[:, :k0].sum(axis=1) + rng.standard_normal(n)
-    design = lb.Design(X)  # the fits share their work on X
-
-    # Three rules choose a step of the path, and two choose a penalty.
-    test = test_of(design, y, steps=70)
+# %% The experiment: eight rules for the model size
+def chosen_models(X, y, **options):
+    """The coefficients that each rule chooses. Six choose a step of the path, and two a penalty."""
+    test = lb.covariance_test(X, y, max_steps=70, null="theory", **options)
     with warnings.catch_warnings(action="ignore"):  # a choice at the edge is scored like any other
         steps = {
-            "Q, d = 6": test.choose_k0(6, 35),
-            "Q, d = 20": test.choose_k0(20, 35),
+            "Q, default range": test.choose_k0(),
+            "Q to 4": test.choose_k0(k_max=4),
+            "Q to 35": test.choose_k0(k_max=35),
+            "Q to 35, d = 20": test.choose_k0(d=20, k_max=min(35, len(test.statistics) - 20)),
             "ForwardStop": test.forward_stop(0.1),
+            "TailStop": test.tail_stop(0.1),
         }
-    alphas = test.to_frame()["alpha"]
+    # The model after k steps is the path at the next entry.
+    alphas = [*test.to_frame().drop_duplicates("step")["alpha"], test.path.alphas[-1]]
     coefs = {rule: test.path.coef_at(alphas[step]) for rule, step in steps.items()}
     for rule, alpha in {"CV minimum": "cv", "CV, one s.e.": "cv-1se"}.items():
-        coefs[rule] = lb.Lasso(alpha, fit_intercept=False).fit(design, y).coef_
+        coefs[rule] = lb.Lasso(alpha, fit_intercept=options["fit_intercept"]).fit(X, y).coef_
+    return coefs
 
+
+def errors_of(coefs, signals):
+    """For each rule, the signals that it misses and the null columns that it keeps."""
     rows = []
     for rule, coef in coefs.items():
-        missed = k0 - np.count_nonzero(coef[:k0])
-        nulls_kept = np.count_nonzero(coef[k0:])
+        found = np.count_nonzero(coef[signals])
+        missed = len(signals) - found
+        nulls_kept = np.count_nonzero(coef) - found
         exact = missed == 0 and nulls_kept == 0
         rows.append({"rule": rule, "exact": exact, "missed": missed, "nulls kept": nulls_kept})
     return rows
 
 
+def model_sizes(rng, *, kind, rho, settings, n=400, p=400):
+    """Draw a design. For each number and size of signals, draw a response and try the rules."""
+    X = lb.Design(designs.unit_norm(designs.gaussian(rng, n, p, kind, rho)))
+    rows = []
+    for k0, size in settings:
+        signals = rng.choice(p, k0, replace=False)
+        y = size * X.values[:, signals].sum(axis=1) + rng.standard_normal(n)
+        coefs = chosen_models(X, y, sigma=1, fit_intercept=False)
+        rows += [{"k0": k0, "size": size, **row} for row in errors_of(coefs, signals)]
+    return rows
+
+
 MODEL_SIZES = [2, 5, 10, 20]
+COLUMNS = {
+    "Independent": ("independent", 0),
+    "AR(1) 0.8": ("ar1", 0.8),
+    "Equal 0.5": ("equal", 0.5),
+}
+settings = [(k0, size) for size in (8, 20) for k0 in MODEL_SIZES]
 choice_count = count // 16
 choice_runs = {}
-for k0 in MODEL_SIZES:
-    choice_runs[k0] = simulate_table(model_sizes, choice_count, seed, f"Model size {k0}", k0=k0)
-choices = tables.joined(choice_runs, ["k0"])
+for design, (kind, rho) in COLUMNS.items():
+    label = f"Model size, {design}"
+    choice_runs[design] = simulate_table(
+        model_sizes, choice_count, seed, label, kind=kind, rho=rho, settings=settings
+    )
+choices = tables.joined(choice_runs, ["design"])
 
-# %% Draw the errors of each rule
-errors = tables.summarise(choices, "exact", by=["k0", "rule"])
-for score in ("missed", "nulls kept"):
-    errors = errors.merge(tables.summarise(choices, score, by=["k0", "rule"]))
 
-titles = {
-    "exact": "Share exactly right",
-    "missed": "Signals missed",
-    "nulls kept": "Null columns kept",
-}
-figure, axes = figures.panels(1, 3, sharex=True)
-for ax, (score, title) in zip(axes, titles.items(), strict=True):
-    figures.lines(ax, errors, "k0", score, by="rule")
-    ax.set(xscale="log", title=title)
-    figures.ticks(ax, MODEL_SIZES)
-axes[2].set_yscale("log")
-figures.finish(figure, "True model size $k_0$", columns=5)
-chapter.figure(
-    "x-model-size",
-    figure,
-    caption=f"""Five rules for the model size. There are 400 rows, 400 independent columns, signals
-    of size 8 and {choice_count} replicates; bars are two standard errors.""",
-    alt="""Cross-validation misses no signal but keeps many null columns. The test-based rules keep
-    few, and lose accuracy as the true size grows.""",
-    data=errors,
+# %% The same rules on real designs
+def real_model_size(rng, scenario, k0=3, size=20):
+    """Put signals of random sign in random columns, add skewed errors, and estimate sigma."""
+    n, p = scenario.design.shape
+    signals = rng.choice(p, k0, replace=False)
+    coefficients = rng.choice([-size, size], k0) / np.sqrt(n)  # these columns have norm root n
+    y = scenario.design.values[:, signals] @ coefficients
+    y += designs.skewed_errors(rng, scenario.scales)
+    return errors_of(chosen_models(scenario.design, y, fit_intercept=True), signals)
+
+
+real_runs = {}
+for design in ("Chemical yield", "Houses", "Fingerprints", "Speech"):
+    scenario = remember(real_designs.scenario, design)
+    label = f"Model size, {design}"
+    real_runs[design] = simulate_table(
+        real_model_size, choice_count, seed, label, scenario=scenario
+    )
+real_choices = tables.joined(real_runs, ["design"])
+
+# %% Summarise the errors of each rule tags=["hide-input"]
+SCORES = {"exact": "Exactly right", "missed": "Signals missed", "nulls kept": "Null columns kept"}
+DEFAULT = "Q, default range"
+
+
+def summarised(table, by):
+    """The mean of each score, with its standard error."""
+    exact, missed, nulls_kept = (tables.summarise(table, score, by) for score in SCORES)
+    return exact.merge(missed).merge(nulls_kept)
+
+
+errors = summarised(choices, ["size", "design", "k0", "rule"])
+exact, missed, nulls_kept = (
+    errors.pivot(index=["size", "design", "k0"], columns="rule", values=score) for score in SCORES
 )
+few = exact.query("k0 <= 5")
+default_leads = few[DEFAULT] > few.drop(columns=DEFAULT).max(axis=1)
+none_copes = exact.query("k0 == 20 and design != 'Independent'") < 0.05
+
+
+def rules_against_size(size):
+    """A row of panels for each design. The paper's range is left out, as it cannot reach k0."""
+    drawn = errors[(errors["size"] == size) & (errors["rule"] != "Q to 4")]
+    figure, axes = figures.panels(3, 3, height=1.75, sharex=True, sharey="col")
+    for row, (design, rows) in zip(axes, drawn.groupby("design", sort=False), strict=True):
+        for ax, (score, title) in zip(row, SCORES.items(), strict=True):
+            figures.lines(ax, rows, "k0", score, by="rule")
+            ax.set(xscale="log", title=f"{design}: {title.lower()}")
+            figures.ticks(ax, MODEL_SIZES)
+    for ax in axes[0, 1:]:
+        ax.set_yscale("symlog", linthresh=1)
+        ax.set(ylim=(-0.1, 70), yticks=[0, 1, 10], yticklabels=["0", "1", "10"])
+    figures.finish(figure, "True model size $k_0$")
+    return figure
+
+
+# %% Draw the errors, for each size of signal
+for id, size in {"x-model-size": 8, "x-model-size-strong": 20}.items():
+    chapter.figure(
+        id,
+        rules_against_size(size),
+        caption=f"""Seven rules for the model size, with signals of size {size}. There are 400 rows,
+        400 columns and {choice_count} replicates; bars are two standard errors. The window is d = 6
+        unless stated. Counts are on a logarithmic scale above 1.""",
+        alt="""Nine panels. With up to five signals, the Q selector on its default range is the most
+        often exactly right. Cross-validation misses almost no signal but keeps many null columns.
+        With twenty signals on correlated columns, no rule is right.""",
+        data=errors[errors["size"] == size],
+        holds=[
+            default_leads[size],
+            missed.loc[size, "CV minimum"] < 0.1,
+            nulls_kept.loc[size, "CV minimum"] > 10,
+            none_copes.loc[size],
+        ],
+    )
 
 # %% Report the errors
 values = []
-for (k0, rule), rows in choices.query("k0 in [2, 20]").groupby(["k0", "rule"], sort=False):
-    values.append(claims.average(f"Exactly right, {rule}, k0 = {k0}", rows["exact"]))
-    values.append(claims.average(f"Missed, {rule}, k0 = {k0}", rows["missed"]))
-    values.append(claims.average(f"Nulls kept, {rule}, k0 = {k0}", rows["nulls kept"]))
+for _, row in errors.query("k0 in [2, 20] and size == 8").iterrows():
+    for score, title in SCORES.items():
+        name = f"{title}, {row['rule']}, {row['design']}, k0 = {row['k0']}"
+        values.append(claims.Value(name, row[score], row[f"{score} s.e."]))
 
 chapter.claim(
     "X3",
-    statement="""How does the Q selector compare with ForwardStop and cross-validation as d and k0
-    grow?""",
-    rule="The share of exactly right models, and the mean numbers of errors, are reported.",
+    statement="""How does the Q selector compare with ForwardStop, TailStop and cross-validation as
+    d and k0 grow, on independent and on correlated columns?""",
+    rule="""The share of exactly right models, and the mean numbers of errors, are reported for
+    signals of size 8. The figures' files have every setting.""",
     values=values,
 )
 
-# %% How each rule fails
-exact_of_two = errors.query("k0 == 2").set_index("rule")["exact"]
-at_twenty = errors.query("k0 == 20").set_index("rule")
-missed = at_twenty["missed"]
-nulls_kept = at_twenty["nulls kept"]
+# %% The range of the search
+two_strong = exact.loc[20, "Equal 0.5", 2]
 chapter.say(
     chapter.conclusion(
-        "**The $Q$ selector degrades most gently.** With two signals, cross-validation with one",
-        "standard error is the best of the five.",
+        "**The range of the search matters, and a generous one is a bad choice.**",
+        holds=[few[DEFAULT] > few["Q to 35"] + 0.15, two_strong["Q to 4"] > two_strong["Q to 35"]],
     ),
-    f"The one-standard-error rule is exactly right {exact_of_two['CV, one s.e.']:.0%} of the time",
-    f"with two, and with twenty it keeps {nulls_kept['CV, one s.e.']:.0f} null columns on average.",
-    chapter.conclusion(
-        "The penalty that predicts well is too small to select well. ForwardStop fails the other",
-        "way.",
-    ),
-    f"Of the 20 signals, ForwardStop misses {missed['ForwardStop']:.0f}.",
-    chapter.conclusion(
-        "Equal signals enter close together, their p-values are not small, and its running mean",
-        "never recovers; equal sizes are its worst case.",
-    ),
-    "The $Q$ selector looks ahead across such steps. At $k_0 = 20$ it misses",
-    f"{missed['Q, d = 6']:.1f} signals and keeps {nulls_kept['Q, d = 6']:.1f} null columns with",
-    "$d = 6$.",
+    "Past the last signal every $Q_k$ is of order 1, and some later one is often nearest by",
+    "chance. With two strong signals under equal correlation, the selector is exactly right",
+    f"{two_strong['Q to 35']:.0%} of the time if it searches to 35, {two_strong['Q to 4']:.0%} if",
+    f"to 4, and {two_strong[DEFAULT]:.0%} on the default range. The longer window gives",
+    f"{two_strong['Q to 35, d = 20']:.0%} there, and",
+    f"{exact.loc[(20, 'Independent', 2), 'Q to 35, d = 20']:.0%} on independent columns.",
 )
 
-# %% The length of the window
+# %% How each rule fails
+many = (8, "Independent", 20)
+many_correlated = (8, "Equal 0.5", 20)
+by_the_tests = missed.loc[[many, many_correlated]].drop(
+    columns=["CV minimum", "CV, one s.e.", "Q to 4"]
+)
+of_twenty = missed.loc[8].xs(20, level="k0")
 chapter.say(
     chapter.conclusion(
-        "With signals this strong, the longer window does not stop short as it does in",
-        "[Table fk-table1](fk-model-size.py#fk-table1), and at $k_0 = 2$ it is the better one. Its",
-        "advantage is gone by $k_0 = 20$, so the best $d$ seems to depend on both the strength and",
-        "the number of the signals.",
-    )
+        "The default range pays by stopping short where there are many modest signals.",
+        holds=of_twenty[DEFAULT] > of_twenty["Q to 35"],
+    ),
+    f"Of twenty signals of size 8 it misses {missed.loc[many, DEFAULT]:.1f} on independent columns",
+    f"and {missed.loc[many_correlated, DEFAULT]:.0f} under equal correlation, where the search to",
+    f"35 misses {missed.loc[many, 'Q to 35']:.1f} and",
+    f"{missed.loc[many_correlated, 'Q to 35']:.0f}.",
+    chapter.conclusion(
+        "Of the five rules in the figure that use the tests, TailStop misses the fewest there, and",
+        "ForwardStop the most.",
+        holds=[
+            by_the_tests.idxmin(axis=1) == "TailStop",
+            by_the_tests.idxmax(axis=1) == "ForwardStop",
+        ],
+    ),
+    f"On independent columns they miss {missed.loc[many, 'TailStop']:.2f} and",
+    f"{missed.loc[many, 'ForwardStop']:.0f}. [Equal signals](fk-power.py) are ForwardStop's hard",
+    "case. TailStop relies on the limit law, and under equal correlation it keeps",
+    f"{nulls_kept.loc[(20, 'Equal 0.5', 5), 'TailStop']:.1f} null columns beside five strong",
+    "signals, where on independent columns it keeps",
+    f"{nulls_kept.loc[(20, 'Independent', 5), 'TailStop']:.1f}.",
+    chapter.conclusion(
+        "With twenty signals on correlated columns, no rule is right one time in twenty.",
+        holds=none_copes,
+    ),
+)
+
+# %% Tabulate the real designs
+real_errors = summarised(real_choices, ["design", "rule"])
+real_exact = real_errors.pivot(index="design", columns="rule", values="exact")
+names = {"design": "Design", "rule": "Rule", **SCORES}
+names |= {f"{score} s.e.": f"{title} s.e." for score, title in SCORES.items()}
+chapter.table(
+    "x-model-size-real",
+    real_errors.rename(columns=names),
+    caption=f"""Eight rules for the model size on four [real designs](real-designs.py). Three
+    signals of size 20 have random places and signs; errors are skewed and heteroscedastic, and σ is
+    estimated. There are {choice_count} replicates, with standard errors in brackets.""",
+)
+
+# %% What the real designs show
+leads_on_real = real_exact.idxmax(axis=1) == DEFAULT
+chapter.say(
+    "The default range was chosen on Gaussian designs like those above, and the real ones played",
+    "no part in that.",
+    chapter.conclusion(
+        "On each of them it is the rule that is most often exactly right, though on some its lead",
+        "is within Monte Carlo error.",
+        holds=leads_on_real,
+    ),
+    f"It is right only {real_exact[DEFAULT].min():.0%} to {real_exact[DEFAULT].max():.0%} of the",
+    "time.",
 )
 
 # %% [markdown]
@@ -465,6 +607,14 @@ weight_sizes = tables.summarise(
     by=["design", "weights", "test"],
 )
 
+size = weight_sizes.pivot(index=["weights", "design"], columns="test", values="size")
+fixed = size.drop("Adaptive")
+adaptive = size.loc["Adaptive"]
+adaptive_breaks_it = [
+    fixed["Covariance test"].between(0.05, chi_square_size + 0.01),
+    adaptive["Covariance test"] > 0.1,
+]
+
 figure, axes = figures.panels(1, 2, sharey=True)
 for ax, (kind, rows) in zip(axes, weight_sizes.groupby("design", sort=False), strict=True):
     on_two_lines = rows.assign(weights=rows["weights"].str.replace(", ", ",\n"))
@@ -478,9 +628,10 @@ chapter.figure(
     caption=f"""The size of first-step tests on the weighted lasso. Adaptive weights are the
     reciprocals of the least-squares coefficients. Global null, n = 100, p = 50, {count:,}
     replicates, bars of two standard errors.""",
-    alt="""Sizes are near five percent for fixed weights and several times that for adaptive
-    weights.""",
+    alt="""The covariance test's size is five to nine percent for fixed weights, and above ten for
+    adaptive weights. The halved statistic's is always below five.""",
     data=weight_sizes,
+    holds=[*adaptive_breaks_it, size["Covariance statistic halved"] < 0.05],
 )
 
 # %% Report the sizes
@@ -498,19 +649,24 @@ chapter.claim(
 )
 
 # %% What the weights do
-orthogonal = weight_sizes.query("design == 'orthogonal' and test == 'Covariance test'")
-size = orthogonal.set_index("weights")["size"]
+size = size["Covariance test"].xs("orthogonal", level="design")
 chapter.say(
     chapter.conclusion(
-        "**Fixed weights keep the size between the two bounds; adaptive weights break it.**"
+        "**Fixed weights keep the size between the two bounds; adaptive weights break it.**",
+        holds=adaptive_breaks_it,
     ),
     f"On the orthogonal design the size is {size['Fixed, 1 to 4']:.1%} with weights from 1 to 4,",
     f"{size['Fixed, one tiny']:.1%} with one tiny weight, and {size['Adaptive']:.0%} with adaptive",
     "weights.",
     chapter.conclusion(
-        "The last is on its way to the limit. The spacing test fails for adaptive weights too,",
+        "The last is below its limit. The spacing test fails for adaptive weights too,",
         "since it takes the weights as fixed. Halving the statistic was conservative on both",
         "designs, but we have derived that only for the orthogonal one.",
+        holds=[
+            size["Adaptive"] < adaptive_size,
+            adaptive["Spacing test"] > 0.08,
+            adaptive["Covariance statistic halved"] < 0.05,
+        ],
     ),
     "`penalty_weights` should not come from the response that is being tested.",
 )
@@ -574,6 +730,15 @@ shares = pd.merge(
 )
 behaviour = shares.merge(fits, how="left")  # a distance that is not shown stays empty
 
+by_penalty = behaviour.pivot(index="correlation", columns="penalty")
+first_size = by_penalty["size"]
+only_mcp_is_liberal = [
+    abs(first_size["SCAD"] - first_size["Lasso"]) < 0.015,
+    first_size["MCP"].is_monotonic_increasing,
+    first_size.loc[0.8, "MCP"] > 0.1,
+]
+second_drifts = by_penalty["KS distance"].loc[0.5] > 2 * by_penalty["KS distance"].loc[0]
+
 titles = {
     "size": "Size of the first test",
     "KS distance": "KS distance of $T_2$",
@@ -596,6 +761,7 @@ chapter.figure(
     alt="""MCP's size rises with the correlation, as do the second statistic's distance from its
     limit and the share of stopped paths.""",
     data=behaviour,
+    holds=[*only_mcp_is_liberal, second_drifts, by_penalty["stops", "MCP"].is_monotonic_increasing],
 )
 
 # %% Report size and stopping
@@ -617,7 +783,10 @@ chapter.claim(
 size = behaviour.query("correlation == 0.5").set_index("penalty")["size"]
 stops = behaviour.query("correlation == 0.8").set_index("penalty")["stops"]
 chapter.say(
-    chapter.conclusion("**SCAD's first test behaves like the lasso's; MCP's grows liberal.**"),
+    chapter.conclusion(
+        "**SCAD's first test behaves like the lasso's; MCP's grows liberal.**",
+        holds=only_mcp_is_liberal,
+    ),
     f"At correlation 0.5 the sizes are {size['SCAD']:.1%} for SCAD and {size['MCP']:.1%} for MCP,",
     r"after its factor $\gamma/(\gamma-1)$. SCAD is the lasso until a coefficient grows large,",
     "which is rare under the null. MCP departs at once, and its correction is right only for",
@@ -626,6 +795,11 @@ chapter.say(
     chapter.conclusion(
         r"A larger $\gamma$ keeps the path alive but does not restore the size. The second",
         "statistic drifts from its limit under every penalty, as it does for the lasso.",
+        holds=[
+            stops["MCP, γ = 10"] < 0.05,
+            first_size.loc[0.8, "MCP, γ = 10"] > 0.08,
+            second_drifts,
+        ],
     ),
 )
 
@@ -660,7 +834,7 @@ def after_scad(rng, thetas, n=200, p=50):
     for theta in thetas:
         y = true_model @ [theta, 15, 15] + noise
         path = lb.solution_path(X, y, "scad", fit_intercept=False, max_steps=15)
-        coef = path.coef_at(max(alpha, path.alphas[-1]))  # the path may end above alpha
+        coef = path.coef_at(max(alpha, path.alphas[-1]))
         selected = np.flatnonzero(coef)
         kept = 0 in selected
         rows.append(
@@ -669,6 +843,7 @@ def after_scad(rng, thetas, n=200, p=50):
                 "covers after SCAD": covers(X[:, selected], y, theta) if kept else theta == 0,
                 "covers in the true model": covers(true_model, y, theta),
                 "selected": kept,
+                "ends early": path.alphas[-1] > alpha,  # and then its last knot stands in
             }
         )
     return rows
@@ -680,8 +855,13 @@ intervals = simulate_table(
 )
 
 # %% Draw the coverage
-events = intervals.melt(["replicate", "theta"], var_name="event", value_name="share")
+events = intervals.drop(columns="ends early").melt(
+    ["replicate", "theta"], var_name="event", value_name="share"
+)
 event_shares = tables.summarise(events, "share", by=["event", "theta"])
+
+coverage = intervals.groupby("theta")["covers after SCAD"].mean()
+covers_from_five = [coverage.loc[0.5:4] < 0.9, coverage.loc[5:] > 0.93]
 
 styles = {
     "covers after SCAD": {"label": "Coverage after SCAD"},
@@ -703,6 +883,7 @@ chapter.figure(
     alt="""Coverage drops to nearly zero for small non-zero coefficients, and returns to 95% only at
     about five standard errors.""",
     data=event_shares,
+    holds=[*covers_from_five, coverage.loc[0.5:1] < 0.05],
 )
 
 # %% Report the coverage
@@ -717,31 +898,50 @@ chapter.claim(
 )
 
 # %% Where the intervals cover
-coverage = intervals.groupby("theta")["covers after SCAD"].mean()
 threshold = np.sqrt(2 * np.log(50))
 chapter.say(
-    chapter.conclusion("**Only from about two standard errors above the selection threshold.**"),
+    chapter.conclusion(
+        "**Only from about two standard errors above the selection threshold.**",
+        holds=covers_from_five,
+    ),
     rf"Coverage is {coverage.loc[2]:.0%} at $\theta = 2$, {coverage.loc[4]:.0%} at 4 and",
     f"{coverage.loc[5]:.0%} at 5, with a threshold of {threshold:.1f}.",
     r"To cover, the estimate $z \sim N(\theta, 1)$ must both pass the threshold and lie within",
     r"1.96 of $\theta$. The second implies the first only once $\theta \ge \lambda + 1.96$.",
-    chapter.conclusion(
-        "The oracle interval is trustworthy for coefficients whose significance was never in doubt."
-    ),
+    f"Of the {len(intervals):,} paths, {intervals['ends early'].sum()} ended above the threshold;",
+    "such a path is read at its last knot.",
 )
 
 # %% The answers
 answers = [
-    "The slope of 1/9 is one point on a curve that the orthogonal theory nearly predicts (X1).",
-    "The exponential null is slightly liberal, and the spacing test mends that at little cost "
-    "(X2).",
-    "The $Q$ selector keeps working as the model grows, where ForwardStop and cross-validation do "
-    "not (X3).",
-    "Fixed penalty weights do little harm; adaptive weights invalidate the test (X4).",
-    "SCAD's first test carries over to correlated designs, and MCP's does not (X5).",
-    "Intervals after SCAD cover only for coefficients about two standard errors above its "
-    "threshold (X10).",
+    chapter.conclusion(
+        "The slope of 1/9 is near one point on a curve that the orthogonal theory nearly predicts",
+        "(X1).",
+        holds=ratio_to_limit.between(0.75, 1),
+    ),
+    chapter.conclusion(
+        "The exponential null is slightly liberal, and the spacing test mends that at little cost",
+        "(X2).",
+        holds=spacing_mends,
+    ),
+    chapter.conclusion(
+        "With a few signals, the $Q$ selector is the best of the rules if its search ends at the",
+        "first plausible $Q$. With twenty on correlated columns, no rule works (X3).",
+        holds=[default_leads, leads_on_real, none_copes],
+    ),
+    chapter.conclusion(
+        "Fixed penalty weights do little harm; adaptive weights invalidate the test (X4).",
+        holds=adaptive_breaks_it,
+    ),
+    chapter.conclusion(
+        "SCAD's first test carries over to equally correlated columns, and MCP's does not (X5).",
+        holds=only_mcp_is_liberal,
+    ),
+    chapter.conclusion(
+        "Intervals after SCAD cover a non-zero coefficient only from about two standard errors",
+        "above its threshold (X10).",
+        holds=covers_from_five,
+    ),
 ]
-items = ["\n- " + chapter.conclusion(answer) for answer in answers]
-chapter.answer(*items)
+chapter.answer(*(f"\n- {answer}" for answer in answers))
 chapter.references()

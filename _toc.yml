@@ -21,8 +21,10 @@ parts:
       - file: ly-compare
   - caption: III. Beyond the papers
     chapters:
+      - file: fk-limit
       - file: fk-open
       - file: ly-open
+      - file: ly-baselines
       - file: real-designs
       - file: which-method
       - file: your-data

@@ -23,8 +23,8 @@ $$
 
 The first term is not quite the squared bias. Its expectation also holds $1/R$ of the variance,
 which matters for an estimator whose variance is a hundred times its squared bias. We call it the
-*raw* squared bias, and judge the paper's claims by it, since the paper mentions no correction. The
-*corrected* squared bias subtracts that share.
+*raw* squared bias, and judge the paper's claims by it, since the paper does not mention
+removing that share. The *corrected* squared bias removes it.
 
 From the [de-biasing identity](ly-designs.py#equation-debiasing) one can guess the outcome. The
 de-biased lasso pays a variance of at least $\sigma^2/n$ for each of the $p$ columns. The lasso pays
@@ -50,7 +50,7 @@ import xarray as xr
 from lassobook import DebiasedLasso, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import liu_yu, tables
+from lassobook.simulation import liu_yu, simulate, tables
 from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-mse", globals())
@@ -129,13 +129,14 @@ def against_lasso_ols(design, method):
     return table[["beta", "LassoOLS", method]].reset_index()
 
 
-def compare(id, design, method, name, original):
-    """Publish a method's errors against those of LassoOLS. `name` is the method in a sentence."""
+def compare(id, design, method, original):
+    """Publish a method's errors against those of LassoOLS."""
+    name = {"Lasso": "lasso", "De-biased": "de-biased lasso"}[method]
     table = against_lasso_ols(design, method)
     drawn = table.copy()
     drawn[["LassoOLS", method]] = table[["LassoOLS", method]].clip(lower=CUT)
 
-    figure, axes = figures.panels(2, 3, height=2.3, sharex=True, sharey=True)
+    figure, axes = figures.panels(2, 3, height=2.3, sharex=True)
     panels = drawn.groupby(["snr", "part"], sort=False)
     for ax, ((snr, part), rows) in zip(axes.flat, panels, strict=True):
         for label, chosen, colour in (
@@ -143,9 +144,10 @@ def compare(id, design, method, name, original):
             ("Non-zero coefficients", rows["beta"] != 0, figures.BLACK),
         ):
             figures.points(ax, rows[chosen], "LassoOLS", method, label=label, color=colour)
+        ax.set(xscale="log", yscale="log", title=f"SNR {snr:g}: {part}", xticks=[CUT, 1e-4, 1])
+        low, high = ax.get_ylim()
+        ax.set_ylim(min(low, high / 20), high)  # each panel has its own, of a decade or more
         ax.plot([CUT, 1], [CUT, 1], color="0.4", linewidth=0.8)
-        ax.set(xscale="log", yscale="log", title=f"SNR {snr:g}: {part}")
-        ax.set(xticks=[CUT, 1e-4, 1], yticks=[CUT, 1e-4, 1])
     figures.finish(figure, "LassoOLS", name.capitalize())
     chapter.figure(
         id,
@@ -153,8 +155,8 @@ def compare(id, design, method, name, original):
         caption=f"""The {name} against LassoOLS on the {liu_yu.described(design, recordings)}, a
         point for each coefficient. Raw squared bias, variance and MSE over {count} replicates with
         skewed errors are divided by the largest squared coefficient, and cut at $10^{{-8}}$. Points
-        below the line favour the {name}. Monte Carlo errors of the totals are in
-        Figure ly-totals.""",
+        below or right of the line of equality favour the {name}; each panel has its own vertical
+        scale. Monte Carlo errors of the totals are in Figure ly-totals.""",
         alt=f"""Six log-log scatter plots of squared bias, variance and MSE, the {name} against
         LassoOLS.""",
         original=original,
@@ -162,22 +164,60 @@ def compare(id, design, method, name, original):
     )
 
 
-compare("ly-fig1", "fMRI", "De-biased", name="de-biased lasso", original="Liu and Yu, Fig. 1")
-compare("ly-fig2", "Housing", "De-biased", name="de-biased lasso", original="Liu and Yu, Fig. 2")
+compare("ly-fig1", "fMRI", "De-biased", original="Liu and Yu, Fig. 1")
+compare("ly-fig2", "Housing", "De-biased", original="Liu and Yu, Fig. 2")
 
 # %% What the points show
+each = {
+    design: decompose(errors.sel(snr=PAPER_SNRS, errors="skewed")).to_dataset("part")
+    for design, errors in deviations.items()
+}
+
+
+def on_zeros_over_non_zeros(values):
+    """The mean over the zero coefficients, divided by the mean over the others."""
+    is_zero = values["beta"] == 0
+    return values.sel(feature=is_zero).mean("feature") / values.sel(feature=~is_zero).mean(
+        "feature"
+    )
+
+
+error_ratios = [on_zeros_over_non_zeros(e["MSE"].sel(estimator="LassoOLS")) for e in each.values()]
+variance_ratios = [
+    on_zeros_over_non_zeros(e["variance"].sel(estimator="De-biased")) for e in each.values()
+]
 chapter.say(
     chapter.conclusion(
-        "The zero coefficients tell the story. LassoOLS seldom selects them, so their error is",
-        "tiny. The de-biased lasso gives each about as much variance as a non-zero one, and they",
-        "are the great majority. Against the plain lasso the picture is finer: refitting removes",
-        "shrinkage, and adds variance to everything selected, rightly or not.",
+        "The zero coefficients make the difference. LassoOLS seldom selects them, so their error",
+        "is small. The de-biased lasso gives each about as much variance as a non-zero one, or",
+        "more, and they are the great majority.",
+        holds=[ratio < 0.2 for ratio in error_ratios] + [ratio > 0.7 for ratio in variance_ratios],
     )
 )
 
 # %% Draw the lasso against LassoOLS
-compare("ly-figs3", "fMRI", "Lasso", name="lasso", original="Liu and Yu, Fig. S3")
-compare("ly-figs4", "Housing", "Lasso", name="lasso", original="Liu and Yu, Fig. S4")
+compare("ly-figs3", "fMRI", "Lasso", original="Liu and Yu, Fig. S3")
+compare("ly-figs4", "Housing", "Lasso", original="Liu and Yu, Fig. S4")
+
+# %% What the refit does to each variance
+more_variable = xr.concat(
+    [
+        (e["variance"].sel(estimator="LassoOLS") > e["variance"].sel(estimator="Lasso")).mean(
+            "feature"
+        )
+        for e in each.values()
+    ],
+    "design",
+)
+chapter.say(
+    chapter.conclusion(
+        "Against the plain lasso, the points lie on both sides of the line.",
+        holds=(more_variable > 0.1) & (more_variable < 0.9),
+    ),
+    "LassoOLS does not shrink what it selects, but its cross-validation may select less. Over",
+    f"these four settings it has the larger variance for {float(more_variable.min()):.0%} to",
+    f"{float(more_variable.max()):.0%} of the coefficients.",
+)
 
 # %% Draw the totals
 TITLES = {
@@ -201,7 +241,12 @@ for ax, ((design, part), rows) in zip(axes.flat, panels, strict=True):
     ax.set(xscale="log", yscale="log", title=f"{design}:\n{TITLES[part]}")
     figures.ticks(ax, liu_yu.SNRS)
 figures.finish(figure, "Signal-to-noise ratio", "Sum over all coefficients")
-small_bars = chapter.conclusion("They are mostly smaller than the markers.")
+small_bars = chapter.conclusion(
+    "They are mostly smaller than the markers.",
+    holds=(totals["total s.e."] / totals["total"]).median() < 0.05,
+)
+by_method = risk.sel(coefficients="all", part=["variance", "MSE"]).isel(left_out=0)
+by_method = by_method.to_dataset("estimator")
 chapter.figure(
     "ly-totals",
     figure,
@@ -211,6 +256,7 @@ chapter.figure(
     alt="""Eight panels. The de-biased lasso has by far the largest variance and MSE at every
     signal-to-noise ratio.""",
     data=totals,
+    holds=[by_method["De-biased"] > 3 * by_method[method] for method in ("Lasso", "LassoOLS")],
 )
 
 # %% [markdown]
@@ -218,9 +264,9 @@ chapter.figure(
 ## Against the paper's numbers
 
 The paper summarises its totals as ranges of percentages. We take ours over the four settings that
-it shows: two designs at SNR 0.5 and 2. Each claim is checked for its direction in every setting,
-and for the two ends of its range. On other designs than the authors', the ends have no reason to
-agree within Monte Carlo error, so *partly* is the verdict to expect of a finding that carries over.
+it shows: two designs at SNR 0.5 and 2. On other designs than the authors', the ends of a
+range have no reason to agree. So we score its direction, in every setting, and only compare its
+ends.
 """
 
 # %% Tabulate the ranges
@@ -264,43 +310,43 @@ chapter.table(
 
 
 # %% Judge the variance and the MSE
-def judge_ends(part, comparison, printed_range, prefix=""):
-    """Do our smallest and largest percentages agree with the ends of a printed range?"""
+def ends(part, comparison, printed_range):
+    """Our smallest and largest percentages, beside the ends of a printed range."""
     ours = [percent_below(part, comparison, design, snr) for design, snr in PAPER_SETTINGS]
     ours.sort(key=lambda percent: percent.estimate)
-    ends = {"low": ours[0], "high": ours[-1]}
     return [
-        claims.agrees(
-            f"{prefix}{comparison}, %, {end} end",
-            printed_end,
-            percent.estimate,
-            percent.stderr,
-            among=4,
-            their_stderr=percent.stderr,
-            rounding=0.5,
+        claims.Value(f"{comparison}, %, {end} end", percent.estimate, percent.stderr, printed_end)
+        for end, percent, printed_end in zip(
+            ["low", "high"], [ours[0], ours[-1]], printed_range, strict=True
         )
-        for (end, percent), printed_end in zip(ends.items(), printed_range, strict=True)
     ]
 
 
-def judge_ranges(part):
-    """For each printed range: its direction in every setting, then its ends."""
-    values = []
-    for comparison, printed_range in printed[part].items():
-        for design, snr in PAPER_SETTINGS:
-            values.append(percent_below(part, comparison, design, snr).positive())
-        values += judge_ends(part, comparison, printed_range)
-    return values
+def direction(part, comparison, designs=liu_yu.DESIGNS):
+    """The claims that one method's total is below another's, at each of the paper's SNRs."""
+    settings = product(designs, PAPER_SNRS)
+    return [percent_below(part, comparison, *setting).positive() for setting in settings]
+
+
+def lasso_is_lowest(part):
+    """The parts of a claim that the lasso's total is below the others', by printed percentages."""
+    ranges = [end for pair in printed[part].items() for end in ends(part, *pair)]
+    subject = f"The lasso's total {part} is below"
+    return [
+        claims.Part(f"{subject} LassoOLS's.", direction(part, "Lasso below LassoOLS")),
+        claims.Part(f"{subject} the de-biased lasso's.", direction(part, "Lasso below De-biased")),
+        claims.Part(f"The printed ranges for the {part}, beside ours.", ranges),
+    ]
 
 
 provenance = liu_yu.provenance(recordings)
-range_rule = f"{claims.ORDERING} {claims.AGREEMENT}"
+range_rule = f"{claims.ORDERING} The ranges are compared, and not scored."
 chapter.claim(
     "LY5",
     statement="""The lasso's total variance is 35–72% below LassoOLS's and 81–99% below the
     de-biased lasso's.""",
     rule=range_rule,
-    values=judge_ranges("variance"),
+    parts=lasso_is_lowest("variance"),
     data=provenance,
 )
 chapter.claim(
@@ -308,7 +354,7 @@ chapter.claim(
     statement="""The lasso's total MSE is 11–30% below LassoOLS's and 86–99% below the de-biased
     lasso's.""",
     rule=range_rule,
-    values=judge_ranges("MSE"),
+    parts=lasso_is_lowest("MSE"),
     data=provenance,
 )
 
@@ -316,6 +362,118 @@ chapter.claim(
 """
 ## The claims about bias
 """
+
+
+# %% Judge the bias on the fMRI design
+def excess(part, design, coefficients, *, of, over):
+    """The claims that one method's total is above another's, at each of the paper's SNRs."""
+    values = []
+    for snr in PAPER_SNRS:
+        larger = total(part, of, design, snr, coefficients)
+        smaller = total(part, over, design, snr, coefficients)
+        name = f"{part}, {coefficients}, SNR {snr}: {of} minus {over}"
+        values.append(claims.estimated(name, larger - smaller).positive())
+    return values
+
+
+def raw_and_corrected(coefficients, **methods):
+    """On the fMRI design: the raw squared bias, which is judged, and the corrected one."""
+    corrected = excess("corrected bias²", "fMRI", coefficients, **methods)
+    return excess("bias²", "fMRI", coefficients, **methods) + [v.reported() for v in corrected]
+
+
+chapter.claim(
+    "LY2",
+    statement="""On the fMRI design, de-biasing lowers the bias of non-zero coefficients and raises
+    that of zeros, against LassoOLS.""",
+    rule=claims.ORDERING,
+    parts=[
+        claims.Part(
+            "On the fMRI design, the de-biased lasso has less bias than LassoOLS for non-zeros.",
+            raw_and_corrected("non-zeros", of="LassoOLS", over="De-biased"),
+        ),
+        claims.Part(
+            "On the fMRI design, the de-biased lasso has more bias than LassoOLS for zeros.",
+            raw_and_corrected("zeros", of="De-biased", over="LassoOLS"),
+        ),
+    ],
+    data=provenance,
+)
+
+# %% How much of the raw bias is variance
+fmri_debiased = {"design": "fMRI", "snr": 0.5, "method": "De-biased"}
+corrected_total = total("corrected bias²", **fmri_debiased)[0]
+from_variance = float(1 - corrected_total / total("bias²", **fmri_debiased)[0])
+on_zeros = total("corrected bias²", **fmri_debiased, coefficients="zeros")[0] / corrected_total
+chapter.say(
+    f"At SNR 0.5, {from_variance:.0%} of the de-biased lasso's raw squared bias on this design is",
+    f"its variance showing through. The zero coefficients carry {float(on_zeros):.0%} of the rest.",
+)
+
+# %% Judge the bias on the housing design
+housing_gaps = {"non-zeros": [], "zeros": []}
+for (coefficients, gaps), other in product(housing_gaps.items(), ["Lasso", "LassoOLS"]):
+    gaps += excess("bias²", "Housing", coefficients, of="De-biased", over=other)
+
+chapter.claim(
+    "LY4",
+    statement="""On the housing design, the de-biased lasso has more bias than the lasso and
+    LassoOLS, even on non-zero coefficients.""",
+    rule=f"{claims.ORDERING} The non-zeros are judged, and the zeros reported.",
+    values=housing_gaps["non-zeros"] + [gap.reported() for gap in housing_gaps["zeros"]],
+    data=provenance,
+)
+
+# %% What the housing design shows
+chapter.say(
+    chapter.conclusion(
+        "On our housing design the de-biased lasso is the most biased method for the zeros, and",
+        "the *least* biased for the non-zero coefficients.",
+        holds=[gap.holds for gap in housing_gaps["zeros"]]
+        + [gap.fails for gap in housing_gaps["non-zeros"]],
+    ),
+    "[Part III](ly-open.py) tests two explanations of the difference from the paper: non-Gaussian",
+    "predictors, and a larger nodewise penalty.",
+)
+
+# %% [markdown]
+"""
+## Total bias
+
+On the housing design the three totals of squared bias are close, and the study has too few
+replicates to order them. Estimates are cheap without a bootstrap, so we draw ten times as many
+responses. From those we find the raw squared bias that a study of the usual size would expect.
+"""
+
+
+# %% The experiment: more estimates on the housing design
+def estimates(rng, scenario, snr):
+    """Draw a response, and fit each method to it."""
+    y = scenario.response(rng, snr)
+    methods = {
+        "Lasso": Lasso(),
+        "LassoOLS": LassoOLS(),
+        "De-biased": DebiasedLasso(method="nodewise"),
+    }
+    return [
+        {"estimator": method, "coef": estimator.fit(scenario.design, y).coef_}
+        for method, estimator in methods.items()
+    ]
+
+
+def expected_raw_bias(deviations):
+    """The total corrected squared bias, plus the share of the variance that the study adds."""
+    parts = decompose(deviations).sum("feature")
+    return parts.sel(part="corrected bias²") + parts.sel(part="variance") / count
+
+
+housing = scenarios["Housing"]
+expected = {}
+for snr in PAPER_SNRS:
+    stream = liu_yu.label("Housing", snr)
+    fits = simulate(estimates, 10 * count, seed, stream, scenario=housing, snr=snr)
+    run = liu_yu.labelled(fits, housing)
+    expected[snr] = tables.leave_replicates_out(expected_raw_bias, run["coef"] - run["beta"])
 
 # %% What the printed ranges imply
 below_debiased = printed["bias²"]["LassoOLS below De-biased"]
@@ -325,72 +483,48 @@ chapter.say(
     f"As printed, the paper's two ranges for squared bias put the lasso's at {least_ratio:.1f}",
     "times the de-biased lasso's or more. Yet the same paragraph says that on the housing data the",
     "de-biased lasso is the more biased. The ranges may describe the fMRI data alone, or they may",
-    "have been swapped, so we judge both readings.",
+    "have been swapped, so we compare both readings. Their directions are the same.",
 )
 
-
-# %% Judge the claims about bias
-def excess(part, design, snr, coefficients, *, of, over):
-    """One method's total minus another's."""
-    gap = total(part, of, design, snr, coefficients) - total(part, over, design, snr, coefficients)
-    return claims.estimated(f"{part}, {coefficients}, SNR {snr}: {of} minus {over}", gap)
-
-
-def fmri_gaps(part):
-    """What de-biasing takes from the bias of the non-zeros, and adds to that of the zeros."""
-    gaps = []
-    for snr in PAPER_SNRS:
-        gaps.append(excess(part, "fMRI", snr, "non-zeros", of="LassoOLS", over="De-biased"))
-        gaps.append(excess(part, "fMRI", snr, "zeros", of="De-biased", over="LassoOLS"))
-    return gaps
+# %% Judge the total bias
+on_fmri = []
+on_housing = []
+for other in ("De-biased", "Lasso"):
+    on_fmri += direction("bias²", f"LassoOLS below {other}", ["fMRI"])
+    for snr, stack in expected.items():
+        percent = 100 * (1 - stack.sel(estimator="LassoOLS") / stack.sel(estimator=other))
+        name = f"LassoOLS below {other}, %, Housing, SNR {snr}"
+        on_housing.append(claims.estimated(name, percent).positive())
 
 
-raw_gaps = [gap.positive() for gap in fmri_gaps("bias²")]
-chapter.claim(
-    "LY2",
-    statement="""On the fMRI design, de-biasing lowers the bias of non-zero coefficients and raises
-    that of zeros, against LassoOLS.""",
-    rule=claims.ORDERING,
-    values=raw_gaps + fmri_gaps("corrected bias²"),
-    data=provenance,
-)
+def reading(against_debiased, against_lasso):
+    """The ends of our two ranges, beside one reading of the printed ones."""
+    return [
+        *ends("bias²", "LassoOLS below De-biased", against_debiased),
+        *ends("bias²", "LassoOLS below Lasso", against_lasso),
+    ]
 
-swapped = [
-    *judge_ends("bias²", "LassoOLS below De-biased", below_lasso, prefix="Swapped: "),
-    *judge_ends("bias²", "LassoOLS below Lasso", below_debiased, prefix="Swapped: "),
-]
+
 chapter.claim(
     "LY3",
     statement="""LassoOLS's total squared bias is 4–16% below the de-biased lasso's and 84–98% below
     the lasso's.""",
-    rule=f"{range_rule} The ranges are judged as printed and swapped.",
-    values=judge_ranges("bias²") + swapped,
-    data=provenance,
-)
-
-housing_gaps = []
-for coefficients, snr, other in product(["non-zeros", "zeros"], PAPER_SNRS, ["Lasso", "LassoOLS"]):
-    gap = excess("bias²", "Housing", snr, coefficients, of="De-biased", over=other)
-    housing_gaps.append(gap.positive())
-chapter.claim(
-    "LY4",
-    statement="""On the housing design, the de-biased lasso has more bias than the lasso and
-    LassoOLS, even on non-zero coefficients.""",
-    rule=claims.ORDERING,
-    values=housing_gaps,
+    rule=f"{range_rule} The order on the housing design rests on {10 * count:,} responses.",
+    parts=[
+        claims.Part("On the fMRI design, LassoOLS has the least total bias.", on_fmri),
+        claims.Part("On the housing design, LassoOLS has the least total bias.", on_housing),
+        claims.Part("The ranges for bias as printed.", reading(below_debiased, below_lasso)),
+        claims.Part("The ranges for bias, swapped.", reading(below_lasso, below_debiased)),
+    ],
     data=provenance,
 )
 
 
 # %% Which reading fits
-def span(part, comparison, designs):
-    """Our range of percentages over the paper's SNRs, with the word for its direction."""
-    percents = [
-        percent_below(part, comparison, design, snr).estimate
-        for design, snr in product(designs, PAPER_SNRS)
-    ]
-    low = min(percents)
-    high = max(percents)
+def span(percents):
+    """A range of percentages, with the word for its direction."""
+    low = min(percent.estimate for percent in percents)
+    high = max(percent.estimate for percent in percents)
     if low >= 0:
         return f"{low:.0f}% to {high:.0f}% below"
     if high <= 0:
@@ -398,55 +532,56 @@ def span(part, comparison, designs):
     return f"from {-low:.0f}% above to {high:.0f}% below"
 
 
-bias_against_debiased = span("bias²", "LassoOLS below De-biased", ["fMRI"])
-bias_against_lasso = span("bias²", "LassoOLS below Lasso", ["fMRI"])
+def is_near(percents, printed_range):
+    """Whether each percentage is within five points of a range."""
+    low, high = printed_range
+    return [low - 5 < percent.estimate < high + 5 for percent in percents]
+
+
+against_debiased, against_lasso = on_fmri[:2], on_fmri[2:]
 chapter.say(
+    f"On the fMRI design LassoOLS's squared bias is {span(against_debiased)} the de-biased",
+    f"lasso's, and {span(against_lasso)} the lasso's.",
     chapter.conclusion(
-        "On the fMRI design the swapped reading fits better; on the housing design neither does."
+        "Each is close to the range printed for the other, so the swapped reading fits better.",
+        holds=is_near(against_debiased, below_lasso) + is_near(against_lasso, below_debiased),
     ),
-    f"On the fMRI design LassoOLS's squared bias is {bias_against_debiased} the de-biased lasso's,",
-    f"and {bias_against_lasso} the lasso's.",
+    f"On the housing design it is {span(on_housing[:2])} the de-biased lasso's, and",
+    f"{span(on_housing[2:])} the lasso's.",
     chapter.conclusion(
-        "Each is close to the range printed for the other. Refitting removes little bias, because",
-        "most of it comes from signals that were never selected, and no refit brings those back.",
+        "That fits neither reading.",
+        holds=[not all(is_near(on_housing[:2], r)) for r in (below_lasso, below_debiased)],
     ),
 )
 
-# %% What the correction removes
-debiased = totals.query(
-    "design == 'fMRI' and snr == 0.5 and errors == 'skewed' and estimator == 'De-biased'"
-)
-by_part = debiased.set_index("part")["total"]
-removed = 1 - by_part["corrected bias²"] / by_part["bias²"]
+# %% Why refitting removes so little
+refits = study["fMRI"]["coef"].sel(snr=2, errors="skewed", estimator="LassoOLS")
+selected = (refits != 0).mean("replicate")
+bias = each["fMRI"]["bias²"].sel(snr=2, estimator="LassoOLS")
+often_missed = float(bias.where((bias["beta"] != 0) & (selected < 0.5)).sum() / bias.sum())
 chapter.say(
-    chapter.conclusion(
-        "Much of the de-biased lasso's apparent bias is its variance showing through."
-    ),
-    f"On the fMRI design at SNR 0.5, the correction removes {removed:.0%} of it.",
-    chapter.conclusion("What remains is spread thinly over the zero coefficients."),
-)
-
-# %% The housing design
-chapter.say(
-    chapter.conclusion(
-        "On our housing design the paper's finding holds for the zeros only. For the non-zero",
-        "coefficients, de-biasing does its job. With $n$ six times $p$ and a small nodewise",
-        "penalty, the correction removes most of their bias, and nothing in it needs normal",
-        "predictors. [Part III](ly-open.py) tests two explanations of the difference: non-Gaussian",
-        "predictors, and a larger nodewise penalty.",
-    )
+    "A refit undoes the shrinkage of a selected column, but a signal that is left out stays at",
+    f"zero. On the fMRI design at SNR 2, {often_missed:.0%} of LassoOLS's squared bias comes from",
+    "signals that it selects for fewer than half of the responses.",
 )
 
 # %% The answer
-mse_against_debiased = span("MSE", "Lasso below De-biased", liu_yu.DESIGNS)
-mse_against_lasso_ols = span("MSE", "Lasso below LassoOLS", liu_yu.DESIGNS)
+mse_against_debiased = direction("MSE", "Lasso below De-biased")
+mse_against_lasso_ols = direction("MSE", "Lasso below LassoOLS")
 chapter.answer(
-    chapter.conclusion("Nearly all of the accuracy."),
-    f"At SNR 0.5 and 2, the lasso's total mean squared error (MSE) is {mse_against_debiased} the",
-    f"de-biased lasso's, and {mse_against_lasso_ols} that of LassoOLS.",
+    chapter.conclusion(
+        "Most of the accuracy.",
+        holds=[value.within(low=80).holds for value in mse_against_debiased],
+    ),
+    f"At SNR 0.5 and 2, the lasso's total mean squared error (MSE) is {span(mse_against_debiased)}",
+    f"the de-biased lasso's, and {span(mse_against_lasso_ols)} that of LassoOLS.",
     chapter.conclusion(
         "This is the central finding of Liu and Yu (2017), and it holds on both of our designs.",
-        "Their statements about *bias* carry over less well.",
+        "Their statements about *bias* carry over to the fMRI design, and not to the housing one.",
+        holds=[
+            *(value.holds for value in mse_against_debiased + mse_against_lasso_ols + on_fmri),
+            any(value.fails for value in on_housing),
+        ],
     ),
 )
 chapter.references()

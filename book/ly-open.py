@@ -23,7 +23,7 @@ transformed to have exactly the same sample covariance. The coefficients, the no
 the errors themselves are the same.
 
 Several chapters share the study below. You can edit its `replicate`; an edit reruns the study. The
-twin has a replicate of its own, which needs the same edit.
+variants have a replicate of their own, which needs the same edit.
 """
 
 # %% Parameters tags=["parameters"]
@@ -34,15 +34,27 @@ resamples = 500
 recordings = None
 
 # %% Set-up
+from itertools import product
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 import lassobook as lb
 from lassobook import DebiasedLasso, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import Scenario, liu_yu, metrics, simulate, simulate_table, tables
+from lassobook.simulation import (
+    Scenario,
+    designs,
+    liu_yu,
+    metrics,
+    real_designs,
+    remember,
+    simulate,
+    simulate_table,
+    tables,
+)
 from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-open", globals())
@@ -76,54 +88,69 @@ B = chapter.size(resamples, quick=20)
 study = liu_yu.study(scenarios, count, B, seed, replicate)
 
 
-# %% The experiment: a Gaussian twin of the housing design
-def twin_replicate(rng, scenario, snr, resamples, nodewise_alpha):
-    """The study's replicate, with the same random draws, at a given nodewise penalty."""
+# %% Variants of the study
+def variants_replicate(rng, scenario, snr, variants, resamples):
+    """The study's replicate, with the same response, for other estimators and schemes."""
     X = scenario.design
-    y = scenario.response(rng, snr, "skewed")
-    methods = {
-        "Lasso": (Lasso(), "residual"),
-        "LassoOLS": (LassoOLS(), "residual"),
-        "De-biased": (DebiasedLasso(nodewise_alpha=nodewise_alpha, method="nodewise"), "wild"),
-    }
+    y = scenario.response(rng, snr)
     rows = []
-    for method, (estimator, resampling) in methods.items():
+    for name, (estimator, resampling) in variants.items():
+        if estimator is None:  # the refit at the penalty that suits the lasso
+            estimator = LassoOLS(Lasso().fit(X, y).alpha_)
         result = bootstrap(
             estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
         )
-        rows.append({"estimator": method, **assess(result, scenario.beta)})
+        rows.append({"estimator": name, **assess(result, scenario.beta)})
     return rows
 
 
+def run_variants(scenario, snr, variants, count):
+    """Their results, labelled as the study's are."""
+    stream = liu_yu.label(scenario.name, snr)
+    setting = {"scenario": scenario, "snr": snr, "variants": variants, "resamples": B}
+    return liu_yu.labelled(simulate(variants_replicate, count, seed, stream, **setting), scenario)
+
+
+# %% The experiment: a Gaussian twin of the housing design
 housing = scenarios["Housing"]
 X = housing.design.values
 normal = np.random.default_rng(seed).standard_normal(X.shape)
 orthonormal, _ = np.linalg.qr(normal - normal.mean(axis=0))
 twin_columns = orthonormal @ np.linalg.cholesky(X.T @ X).T
-twin = Scenario("Twin", lb.Design(twin_columns), housing.beta, housing.scales)
+twin = Scenario("Housing", lb.Design(twin_columns), housing.beta, housing.scales)  # same errors
 
 nodewise = {design: liu_yu.nodewise_alpha(scenario) for design, scenario in scenarios.items()}
-twin_results = simulate(
-    twin_replicate,
-    count,
-    seed,
-    liu_yu.label("Housing", 2),  # the study's label, and so its errors
-    scenario=twin,
-    snr=2,
-    resamples=B,
-    nodewise_alpha=nodewise["Housing"],
-)
+same_methods = {
+    "Lasso": (Lasso(), "residual"),
+    "LassoOLS": (LassoOLS(), "residual"),
+    "De-biased": (DebiasedLasso(nodewise_alpha=nodewise["Housing"], method="nodewise"), "wild"),
+}
 pair = {
     "Housing": study["Housing"].sel(snr=2, errors="skewed"),
-    "Gaussian twin": liu_yu.labelled(twin_results, twin),
+    "Gaussian twin": run_variants(twin, 2, same_methods, count),
 }
 
 # %% Summarise a run tags=["hide-input"]
 BIAS = "Corrected bias² of non-zeros"
 MSE = "Total MSE"
-COVERAGE = "Coverage of non-zeros"
+BASIC = "Coverage of non-zeros, basic"
+PERCENTILE = "Coverage of non-zeros, percentile"
 RANKING = "Mean ReDiscovery"
 LENGTH = "Mean length"
+
+
+def measured(run):
+    """The metrics of each replicate. The de-biased lasso's one interval stands for both types."""
+    coverage = run["covered_by"].where(run["beta"] != 0).mean("feature")
+    return xr.Dataset(
+        {
+            MSE: ((run["coef"] - run["beta"]) ** 2).sum("feature"),
+            BASIC: coverage.sel(interval="basic", drop=True),
+            PERCENTILE: coverage.sel(interval="percentile", drop=True),
+            RANKING: run["rediscovery"].sel(ranking="99%", drop=True).mean("k"),
+            LENGTH: run["length"].mean("feature"),
+        }
+    )
 
 
 def squared_bias(results):
@@ -133,14 +160,14 @@ def squared_bias(results):
     return metrics.jackknife(stack)
 
 
-def summary(run, names):
-    """A row for each method: the mean of each named metric, and the squared bias."""
+def summary(run):
+    """A row for each method: the mean of each metric, and the squared bias."""
     rows = []
     for method in run["estimator"].to_numpy().tolist():
         results = run.sel(estimator=method)
         row = {"estimator": method}
-        for name in names:
-            row[name], row[f"{name} s.e."] = metrics.mean_and_error(results[name])
+        for name, values in measured(results).items():
+            row[name], row[f"{name} s.e."] = metrics.mean_and_error(values)
         row[BIAS], row[f"{BIAS} s.e."] = squared_bias(results)
         rows.append(row)
     return pd.DataFrame(rows)
@@ -151,42 +178,47 @@ def reported(name, row, metric):
     return claims.Value(name, row[metric], row[f"{metric} s.e."])
 
 
-# %% Draw the design and its twin
-summaries = {}
-for design, run in pair.items():
-    per_replicate = {
-        MSE: ((run["coef"] - run["beta"]) ** 2).sum("feature"),
-        COVERAGE: run["covered"].where(run["beta"] != 0).mean("feature"),
-        RANKING: run["rediscovery"].sel(ranking="99%", drop=True).mean("k"),
-    }
-    summaries[design] = summary(run.assign(per_replicate), [MSE, COVERAGE, RANKING])
-twins = tables.joined(summaries, ["design"])
+def is_above(row, other, metric):
+    """Whether one row of a summary clearly exceeds another."""
+    return claims.exceeds("", reported("", row, metric), reported("", other, metric)).holds
 
-titles = {
-    BIAS: "Corrected bias²\nof non-zeros",
-    MSE: "Total MSE",
-    COVERAGE: "Coverage of\nnon-zeros",
+
+TITLES = {
+    MSE: "Total\nMSE",
+    BIAS: "Bias² of\nnon-zeros",
+    BASIC: "Coverage,\nbasic",
+    PERCENTILE: "Coverage,\npercentile",
     RANKING: "Mean\nReDiscovery",
 }
+METRICS = """Coverage and corrected squared bias are over the non-zero coefficients, and ReDiscovery
+is the mean over k = 1 to 20. The de-biased lasso has its studentised interval in both panels of
+coverage."""
+
+# %% Draw the design and its twin
+twins = tables.joined({design: summary(run) for design, run in pair.items()}, ["design"])
+real, gaussian = (rows.set_index("estimator") for _, rows in twins.groupby("design", sort=False))
+alike = [(gaussian[metric] / real[metric]).between(0.9, 1.1) for metric in TITLES if metric != BIAS]
+
 short_names = twins.replace({"design": {"Housing": "Real", "Gaussian twin": "Twin"}})
-figure, axes = figures.panels(1, 4)
-for ax, (metric, title) in zip(axes, titles.items(), strict=True):
+figure, axes = figures.panels(1, len(TITLES))
+for ax, (metric, title) in zip(axes, TITLES.items(), strict=True):
     figures.lines(ax, short_names, "design", metric, by="estimator")
     ax.set(title=title, xlim=(-0.3, 1.3), ylim=(0, None))
 figures.finish(figure)
 chapter.figure(
     "x-gaussian",
     figure,
-    caption=f"""The housing design against a Gaussian twin with the same covariance, at SNR 2. There
-    are {count} replicates of {B} resamples, and bars are two standard errors.""",
-    alt="""Four panels in which each method's line between the real design and its twin is nearly
-    flat.""",
+    caption=f"""The housing design against a Gaussian twin with the same covariance, at SNR 2.
+    {METRICS} There are {count} replicates of {B} resamples, and bars are two standard errors.""",
+    alt="""Five panels. Each method's MSE, coverage and ranking change by less than a tenth between
+    the real design and its twin.""",
     data=twins,
+    holds=alike,
 )
 
 # %% Report both
 values = []
-for metric in (BIAS, MSE, COVERAGE, RANKING):
+for metric in TITLES:
     for method, rows in twins.groupby("estimator", sort=False):
         for design, row in rows.set_index("design").iterrows():
             values.append(reported(f"{metric}, {method}, {design}", row, metric))
@@ -194,22 +226,22 @@ for metric in (BIAS, MSE, COVERAGE, RANKING):
 chapter.claim(
     "X6",
     statement="Do non-Gaussian predictors explain the housing results?",
-    rule="Four metrics are reported on the design and on its Gaussian twin, at SNR 2.",
+    rule="MSE, bias, coverage and ranking are reported on the design and its twin, at SNR 2.",
     values=values,
     data=provenance,
 )
 
 # %% What the twin shows
-debiased_mse = twins.query("estimator == 'De-biased'").set_index("design")[MSE]
 chapter.say(
     chapter.conclusion(
-        "**Not on our design, at our tuning.** The twin behaves like the real design."
+        "**Not on our design, at our tuning.** The twin behaves like the real design.", holds=alike
     ),
-    f"The de-biased lasso's total MSE is {debiased_mse['Housing']:.2f} on the real columns and",
-    f"{debiased_mse['Gaussian twin']:.2f} on the Gaussian ones.",
+    f"The de-biased lasso's total MSE is {real.loc['De-biased', MSE]:.2f} on the real columns and",
+    f"{gaussian.loc['De-biased', MSE]:.2f} on the Gaussian ones.",
     chapter.conclusion(
         "On both it is the least biased method for the non-zero coefficients. This is what the",
         "[de-biasing identity](ly-designs.py#equation-debiasing) suggests.",
+        holds=[rows[BIAS].idxmin() == "De-biased" for rows in (real, gaussian)],
     ),
     r"With the design fixed, the bias term depends on $X$ only through $X^\top X$, and so does the",
     "variance if the errors have one variance. Skewed columns can enter only through the shape of",
@@ -226,163 +258,280 @@ between its two plotted values.
 
 # %% The nodewise penalties
 chapter.say(
-    chapter.conclusion("The nodewise penalty matters most."),
-    f"Our automatic choice is {nodewise['fMRI']:.3f} on the fMRI design and",
-    f"{nodewise['Housing']:.3f} on the housing design.",
-    chapter.conclusion("We try two far larger ones."),
+    f"Our automatic nodewise penalty is {nodewise['fMRI']:.3f} on the fMRI design and",
+    f"{nodewise['Housing']:.3f} on the housing design. We also try 0.1 and 0.4. The number of",
+    "resamples is varied [with the rankings](ly-ranking.py#ly-resamples).",
 )
 
-
-# %% The experiment: twelve variants on the same responses
-def variants_replicate(rng, scenario, variants, resamples):
-    """Draw a response at SNR 1; then bootstrap and score each variant on it."""
-    X = scenario.design
-    y = scenario.response(rng, snr=1)
-    beta = scenario.beta
-
-    rows = []
-    for name, (estimator, resampling) in variants.items():
-        if estimator is None:  # the refit at the penalty that suits the lasso
-            estimator = LassoOLS(Lasso().fit(X, y).alpha_)
-        result = bootstrap(
-            estimator, X, y, resampling, resamples, adjust=False, random_state=rng, progress=False
-        )
-        lower, upper = result.confidence_interval().T
-        covered = (lower <= beta) & (beta <= upper)
-        rows.append(
-            {
-                "estimator": name,
-                "coef": result.coef,
-                "Total MSE": np.sum((result.coef - beta) ** 2),
-                "Coverage of non-zeros": covered[beta != 0].mean(),
-                "Mean ReDiscovery": metrics.rediscovery(result.ranks(), beta).mean(),
-                "Mean length": np.mean(upper - lower),
-            }
-        )
-    return rows
-
-
-fewer = max(2 * count // 5, 2)  # many variants are costly, so they get fewer replicates
-B_fewer = min(B, 200)
-
-
-def run_variants(design, variants):
-    """The variants' results on one design, labelled by replicate and method."""
-    scenario = scenarios[design]
-    results = simulate(
-        variants_replicate,
-        fewer,
-        seed,
-        liu_yu.label(design, 1),
-        scenario=scenario,
-        variants=variants,
-        resamples=B_fewer,
-    )
-    return liu_yu.labelled(results, scenario)
-
-
+# %% The experiment: nine variants on the study's responses
 VARIANTS = {
-    "Lasso": (Lasso(), "residual"),
     "Lasso, wild": (Lasso(), "wild"),
     "Lasso, one s.e.": (Lasso("cv-1se"), "residual"),
-    "LassoOLS": (LassoOLS(), "residual"),
     "LassoOLS, wild": (LassoOLS(), "wild"),
     "LassoOLS, one s.e.": (LassoOLS("cv-1se"), "residual"),
     "LassoOLS, lasso's penalty": (None, "residual"),
-    "De-biased": (DebiasedLasso(method="nodewise"), "wild"),
     "De-biased, residual": (DebiasedLasso(method="nodewise"), "residual"),
     "De-biased, CV minimum": (DebiasedLasso("cv", method="nodewise"), "wild"),
     "De-biased, nodewise 0.1": (DebiasedLasso(nodewise_alpha=0.1, method="nodewise"), "wild"),
     "De-biased, nodewise 0.4": (DebiasedLasso(nodewise_alpha=0.4, method="nodewise"), "wild"),
 }
-tuned = {design: run_variants(design, VARIANTS) for design in scenarios}
+fewer = max(2 * count // 5, 2)  # many variants are costly, so they get fewer replicates
+defaults = {
+    design: run.sel(snr=1, errors="skewed").head(replicate=fewer) for design, run in study.items()
+}
+tuned = {design: run_variants(scenarios[design], 1, VARIANTS, fewer) for design in scenarios}
 
 # %% Draw the variants
-summaries = {design: summary(run, [MSE, COVERAGE, RANKING]) for design, run in tuned.items()}
-tuning = tables.joined(summaries, ["design"]).rename(columns={"estimator": "variant"})
+summaries = {}
+for design in scenarios:
+    rows = pd.concat([summary(defaults[design]), summary(tuned[design])])
+    rows = rows.rename(columns={"estimator": "variant"})
+    rows.insert(0, "estimator", rows["variant"].str.partition(",")[0])
+    summaries[design] = pd.concat(rows[rows["estimator"] == method] for method in liu_yu.METHODS)
+tuning = tables.joined(summaries, ["design"])
+by_variant = tuning.set_index(["design", "variant"])
+fmri_variants = by_variant.loc["fMRI"]
+housing_variants = by_variant.loc["Housing"]
+SIMPLER = ["Lasso", "LassoOLS"]
+both = [fmri_variants, housing_variants]
+larger = "De-biased, nodewise 0.1"
+largest = "De-biased, nodewise 0.4"
 
-titles = {MSE: "Total MSE", COVERAGE: "Coverage", RANKING: "ReDiscovery", BIAS: "Bias²"}
-figure, axes = figures.panels(2, 4, height=2.7, sharey=True)
+figure, axes = figures.panels(2, len(TITLES), height=2.7, sharey=True)
 for panels, (design, rows) in zip(axes, tuning.groupby("design", sort=False), strict=True):
-    for ax, (metric, title) in zip(panels, titles.items(), strict=True):
+    for ax, (metric, title) in zip(panels, TITLES.items(), strict=True):
         for variant, row in rows.set_index("variant").iterrows():
-            method = variant.partition(",")[0]
-            figures.dot(ax, variant, row[metric], row[f"{metric} s.e."], method)
+            figures.dot(ax, variant, row[metric], row[f"{metric} s.e."], row["estimator"])
         ax.set_title(f"{design}:\n{title}")
-    panels[0].set_xscale("log")
+        if metric in (MSE, BIAS):
+            ax.set_xscale("log")
+            ax.set_xticks([], minor=True)
+        elif metric != RANKING:
+            ax.set(xlim=(0, 1.05), xticks=[0, 0.5, 1])
 axes[0, 0].invert_yaxis()
 chapter.figure(
     "x-tuning",
     figure,
-    caption=f"""The three methods under other tuning, at SNR 1. A bare name is the book's default.
-    Coverage and corrected squared bias are over the non-zero coefficients, and ReDiscovery is the
-    mean over k = 1 to 20. There are {fewer} replicates of {B_fewer} resamples, and bars are two
-    standard errors.""",
-    alt="""Dot plots of four metrics for twelve variants. A larger nodewise penalty gives the
-    de-biased lasso more bias, less coverage and a better ranking.""",
+    caption=f"""The three methods under other tuning, at SNR 1. A bare name is the book's default,
+    from the study's first {fewer} replicates. {METRICS} Each variant has those {fewer} responses
+    and {B} resamples, and bars are two standard errors.""",
+    alt="""Dot plots of five metrics for twelve variants. The largest nodewise penalty gives the
+    de-biased lasso more bias, less coverage and a better ranking than the default.""",
     data=tuning,
+    holds=[
+        is_above(rows.loc[largest], rows.loc["De-biased"], BIAS)
+        and is_above(rows.loc["De-biased"], rows.loc[largest], BASIC)
+        and is_above(rows.loc[largest], rows.loc["De-biased"], RANKING)
+        for rows in both
+    ],
 )
 
 # %% Report the variants
-by_variant = tuning.set_index(["design", "variant"])
 values = []
 for (design, variant), row in by_variant.iterrows():
-    for metric in (MSE, COVERAGE, RANKING):
-        values.append(reported(f"{metric}, {variant}, {design}", row, metric))
-    values.append(reported(f"Bias² of non-zeros, {variant}, {design}", row, BIAS))
+    values += [reported(f"{metric}, {variant}, {design}", row, metric) for metric in TITLES]
 
 chapter.claim(
     "X7",
     statement="""Which of Liu and Yu's conclusions survive other choices of the tuning that they
     leave unstated?""",
-    rule="Four metrics are reported for twelve variants, at SNR 1.",
+    rule="""MSE, bias, ranking, and coverage by both types of interval are reported for twelve
+    variants, at SNR 1.""",
     values=values,
     data=provenance,
 )
 
+
 # %% What survives
+def always_above(rows, metric, method, other):
+    """Whether every variant of one method is above every variant of another."""
+    by_method = rows.groupby("estimator")[metric]
+    return by_method.min()[method] > by_method.max()[other]
+
+
+mse_survives = [
+    always_above(rows, MSE, *pair)
+    for rows in both
+    for pair in [("De-biased", "LassoOLS"), ("LassoOLS", "Lasso")]
+]
+refit = housing_variants.loc["LassoOLS, lasso's penalty"]
 chapter.say(
     chapter.conclusion(
-        "**The orders by MSE and coverage survive; bias, ranking and nominal coverage depend on",
-        "the nodewise penalty.** In every variant the de-biased lasso has much the largest MSE and",
-        "much the best coverage.",
-    )
+        "**Only the order by MSE survives every variant**: the lasso, then LassoOLS, then the",
+        "de-biased lasso.",
+        holds=mse_survives,
+    ),
+    chapter.conclusion(
+        "The de-biased lasso always covers more than the basic intervals of the others, and at our",
+        "nodewise penalty more than their percentile ones too. At a larger penalty it need not.",
+        holds=[
+            *(always_above(rows, BASIC, "De-biased", m) for rows in both for m in SIMPLER),
+            *(
+                always_above(rows.drop([larger, largest]), PERCENTILE, "De-biased", m)
+                for rows in both
+                for m in SIMPLER
+            ),
+            is_above(refit, housing_variants.loc[largest], PERCENTILE),
+        ],
+    ),
+    "On the housing design, LassoOLS at the lasso's penalty covers",
+    f"{refit[PERCENTILE]:.0%} with percentile intervals ({refit[BASIC]:.0%} with basic ones), and",
+    f"the de-biased lasso at 0.4 covers {housing_variants.loc[largest, PERCENTILE]:.0%}.",
 )
 
 # %% What a larger nodewise penalty does
-on_housing = by_variant.loc["Housing"]
-on_fmri = by_variant.loc["fMRI"]
-larger = "De-biased, nodewise 0.1"
-bias_ratio = on_housing.loc[larger, BIAS] / on_housing.loc["Lasso", BIAS]
+bias_ratio = housing_variants.loc[larger, BIAS] / housing_variants.loc["Lasso", BIAS]
+ranks_alike = [
+    abs(rows.loc[larger, RANKING] - rows.loc["LassoOLS", RANKING]) < 0.6 for rows in both
+]
 chapter.say(
     chapter.conclusion(
-        "At a nodewise penalty of 0.1, however, it ranks about as well as LassoOLS."
+        "At a nodewise penalty of 0.1, the de-biased lasso ranks about as well as LassoOLS.",
+        holds=ranks_alike,
     ),
-    f"The two score {on_housing.loc[larger, RANKING]:.1f} and",
-    f"{on_housing.loc['LassoOLS', RANKING]:.1f} on the housing design, and",
-    f"{on_fmri.loc[larger, RANKING]:.1f} and {on_fmri.loc['LassoOLS', RANKING]:.1f} on the fMRI",
-    "design. A large penalty leaves $Z_j$ close to $X_j$, so the correction hands each feature",
-    "whatever signal the lasso left among its neighbours.",
-    chapter.conclusion("That steadies the ranking and is a bias."),
+    f"The two score {housing_variants.loc[larger, RANKING]:.1f} and",
+    f"{housing_variants.loc['LassoOLS', RANKING]:.1f} on the housing design, and",
+    f"{fmri_variants.loc[larger, RANKING]:.1f} and {fmri_variants.loc['LassoOLS', RANKING]:.1f} on",
+    "the fMRI design. A large penalty leaves $Z_j$ close to $X_j$, so de-biasing hands each",
+    "feature whatever signal the lasso left among its neighbours.",
     "On the housing design the squared bias of the non-zero coefficients is then",
     f"{bias_ratio:.0f} times the lasso's, and their coverage is",
-    f"{on_housing.loc[larger, COVERAGE]:.0%}.",
+    f"{housing_variants.loc[larger, BASIC]:.0%}.",
     chapter.conclusion(
-        "That is the bias that the paper reports for its housing data, and that",
-        "[we did not find](ly-mse.py#ly4) under our defaults, so tuning may explain that",
-        "difference. It cannot be the whole story: no penalty that we tried gives both the paper's",
-        "bias and its ranking.",
+        "That is the order by bias that the paper reports for its housing data, and that we did",
+        "not find under our defaults (LY4), so tuning may explain the difference. It cannot be the",
+        "whole story: no penalty that we tried gives both the paper's bias and its ranking.",
+        holds=[
+            bias_ratio > 1,
+            *(
+                not is_above(row, housing_variants.loc["Lasso"], BIAS)
+                or not is_above(housing_variants.loc["LassoOLS"], row, RANKING)
+                for _, row in housing_variants.query("estimator == 'De-biased'").iterrows()
+            ),
+        ],
     ),
 )
 
 # %% What the refit's penalty does
-refit_score = on_housing.loc["LassoOLS, lasso's penalty", RANKING]
-lasso_score = on_housing.loc["Lasso", RANKING]
-relation = "below" if round(refit_score, 1) < round(lasso_score, 1) else "against"
 chapter.say(
-    chapter.conclusion("LassoOLS depends on its tuning too."),
-    f"Refitted at the penalty that suits the lasso, it scores {refit_score:.1f} on the housing",
-    f"design, {relation} the lasso's {lasso_score:.1f}.",
+    chapter.conclusion(
+        "LassoOLS's lead over the lasso depends on its tuning too.",
+        holds=is_above(housing_variants.loc["Lasso"], refit, RANKING),
+    ),
+    f"Refitted at the penalty that suits the lasso, it scores {refit[RANKING]:.1f} on the housing",
+    f"design, against the lasso's {housing_variants.loc['Lasso', RANKING]:.1f}. And with the wild",
+    f"bootstrap the lasso scores {fmri_variants.loc['Lasso, wild', RANKING]:.1f} on the fMRI",
+    f"design, where with residuals it scores {fmri_variants.loc['Lasso', RANKING]:.1f}.",
+)
+
+# %% [markdown]
+"""
+## Basic or percentile?
+
+On both stand-ins, percentile intervals [cover more](ly-coverage.py#ly-coverage-grid) than basic
+ones. But most of their signals are faint. Before making a default of that, we try both types on
+[seven real designs](real-designs.py), and on a Gaussian design with four strong signals. We add
+partial ridge, which the next section explains.
+"""
+
+
+# %% The experiment: both types of interval, on other designs
+def both_types(rng, scenario, resamples):
+    """Draw a response; find how many signals each estimator covers, by each type of interval."""
+    y = scenario.response(rng, snr=1)
+    estimators = {"Lasso": Lasso(), "LassoOLS": LassoOLS(), "Partial ridge": lb.LassoPartialRidge()}
+    rows = []
+    for name, estimator in estimators.items():
+        result = bootstrap(
+            estimator, scenario.design, y, "residual", resamples, random_state=rng, progress=False
+        )
+        for interval in ("basic", "percentile"):
+            lower, upper = result.confidence_interval(method=interval).T
+            covered = (lower <= scenario.beta) & (scenario.beta <= upper)
+            rows.append(
+                {
+                    "estimator": name,
+                    "interval": interval,
+                    "default": interval == result.interval_method,
+                    "coverage": covered[scenario.beta != 0].mean(),
+                }
+            )
+    return rows
+
+
+STRONG = "Gaussian, strong signals"
+rng = np.random.default_rng(seed)
+strong_signals = np.zeros(100)
+strong_signals[::25] = [1, -1, 1, -1]
+columns = lb.Design(designs.gaussian(rng, 200, 100, "ar1", 0.3))
+others = {name: remember(real_designs.scenario, name) for name in real_designs.RECIPES}
+others[STRONG] = Scenario(STRONG, columns, strong_signals, designs.error_scales(rng, 200))
+
+runs = {
+    name: simulate_table(both_types, fewer, seed, f"Types, {name}", scenario=scenario, resamples=B)
+    for name, scenario in others.items()
+}
+by = ["design", "estimator", "interval", "default"]
+types = tables.summarise(tables.joined(runs, ["design"]), "coverage", by)
+
+# %% Draw their coverage
+TYPE_STYLES = {
+    "basic": {"color": figures.BLACK, "marker": "o"},
+    "percentile": {"color": figures.ORANGE, "marker": "s"},
+}
+figure, axes = figures.panels(1, 3, height=2.7, sharex=True, sharey=True)
+for ax, (estimator, panel) in zip(axes, types.groupby("estimator", sort=False), strict=True):
+    for interval, rows in panel.groupby("interval"):
+        bars = 2 * rows["coverage s.e."]
+        style = {"label": interval.capitalize(), "linestyle": "", **TYPE_STYLES[interval]}
+        ax.errorbar(rows["coverage"], rows["design"], xerr=bars, elinewidth=0.8, **style)
+    ax.axvline(0.95, color="0.4", linestyle=":", linewidth=1)
+    ax.set(title=estimator, xlim=(-0.03, 1.03))
+axes[0].invert_yaxis()
+figures.finish(figure, "Coverage of the non-zero coefficients by 95% intervals")
+
+by_type = types.pivot(index=["estimator", "design"], columns="interval", values="coverage")
+chapter.figure(
+    "x-intervals",
+    figure,
+    caption=f"""Basic against percentile intervals from the same residual bootstrap, on seven real
+    designs and a Gaussian one. That has n = 200, p = 100, AR(1) correlation 0.3 and four
+    coefficients of one noise standard deviation. Errors are skewed. There are {fewer} replicates of
+    {B} resamples, and bars are two standard errors.""",
+    alt="""Three dot plots. With strong signals the lasso's percentile interval covers a small
+    share of them. For LassoOLS and partial ridge, the two types are within a fifth of each
+    other.""",
+    data=types,
+    holds=[
+        by_type.loc[("Lasso", STRONG), "percentile"] < 0.3,
+        abs(by_type["basic"] - by_type["percentile"]).drop("Lasso") < 0.2,
+    ],
+)
+
+# %% Which type is the default
+by_default = types.groupby(["estimator", "default"])["coverage"].mean().unstack()
+on_average = by_type.groupby("estimator").mean()
+strong = by_type.loc["Lasso", STRONG]
+chapter.say(
+    chapter.conclusion(
+        "**It depends on the estimator, and neither type holds its level.**",
+        holds=[by_default[True] > by_default[False], on_average < 0.9],
+    ),
+    "A refit of the lasso shrinks a coefficient that is already shrunk. The basic interval turns",
+    "that shift round, and the percentile interval adds it again. With strong signals they cover",
+    f"{strong['basic']:.0%} and {strong['percentile']:.0%}. Averaged over the eight designs, basic",
+    "and percentile intervals cover",
+    *(
+        f"{row['basic']:.0%} and {row['percentile']:.0%} for {name}"
+        for name, (_, row) in zip(
+            ["the lasso,", "LassoOLS, and", "partial ridge."], on_average.iterrows(), strict=True
+        )
+    ),
+    chapter.conclusion(
+        "The library's default is the better of each pair: basic for the lasso, although Part II's",
+        "designs favour the percentile type, and percentile for the other two.",
+        holds=by_default[True] > by_default[False],
+    ),
 )
 
 # %% [markdown]
@@ -405,73 +554,92 @@ RIDGES = {
     "ridge 1/n": (lb.LassoPartialRidge(ridge=1 / len(housing.design)), "residual"),
     "ridge 1, paired": (lb.LassoPartialRidge(ridge=1.0), "paired"),
 }
-ridged = run_variants("Housing", RIDGES)
+ridged = run_variants(housing, 1, RIDGES, fewer)
 
 # %% Draw coverage against MSE
-defaults = tuned["Housing"].sel(estimator=list(liu_yu.METHODS))
-compared = pd.concat(summary(run, [MSE, COVERAGE, RANKING, LENGTH]) for run in (defaults, ridged))
-compared = compared.set_index("estimator")
+compared = pd.concat([summary(defaults["Housing"]), summary(ridged)]).set_index("estimator")
+trade_off = compared[[f"{name}{e}" for name in (MSE, BASIC, PERCENTILE) for e in ("", " s.e.")]]
+trade_off = trade_off.rename_axis("variant").reset_index()
+trade_off.insert(0, "estimator", [*liu_yu.METHODS, *["Partial ridge"] * len(RIDGES)])
+residual = compared.loc["ridge 1"]
+paired = compared.loc["ridge 1, paired"]
+debiased = compared.loc["De-biased"]
 
-points = {}
-for name, row in compared.iterrows():
-    estimator, resampling = (VARIANTS | RIDGES)[name]
-    points[name] = {
-        "estimator": "Partial ridge" if name in RIDGES else name,
-        "ridge penalty": estimator.ridge if name in RIDGES else np.nan,
-        "resampling": resampling,
-        **row[[MSE, f"{MSE} s.e.", COVERAGE, f"{COVERAGE} s.e."]],
-    }
-trade_off = pd.DataFrame.from_dict(points, orient="index")
-
-figure, ax = figures.panels(height=2.9)
-figures.lines(ax, trade_off, MSE, COVERAGE, by="estimator", markersize=5, linestyle="")
-for name in RIDGES:
-    position = trade_off.loc[name, [MSE, COVERAGE]].tolist()
-    ax.annotate(name.replace("ridge", "ρ ="), position, xytext=(6, -8), textcoords="offset points")
-figures.guide(ax, 0.95)
-ax.set(xscale="log", xlabel=MSE, ylabel=COVERAGE, ylim=(0, 1))
-ax.margins(x=0.12)
-figures.finish(figure)
+figure, axes = figures.panels(1, 2, height=2.9, sharex=True, sharey=True)
+for ax, (title, metric) in zip(
+    axes, {"Basic": BASIC, "Percentile": PERCENTILE}.items(), strict=True
+):
+    figures.lines(ax, trade_off[:-1], MSE, metric, by="estimator", markersize=5, linestyle="")
+    hollow = {"color": figures.PURPLE, "marker": "D", "markerfacecolor": "white", "linestyle": ""}
+    figures.lines(ax, trade_off[-1:], MSE, metric, label="Partial ridge, paired", **hollow)
+    for name in list(RIDGES)[:-1]:
+        position = compared.loc[name, [MSE, metric]].tolist()
+        text = name.removeprefix("ridge ")
+        ax.annotate(text, position, xytext=(4, -11), textcoords="offset points")
+    figures.guide(ax, 0.95)
+    ax.set(xscale="log", title=f"{title} intervals", ylim=(0, 1))
+    ax.margins(x=0.12)
+figures.finish(figure, MSE, "Coverage of non-zeros", columns=5)
 chapter.figure(
     "x-partial-ridge",
     figure,
-    caption=f"""Coverage against MSE for partial ridge, on the housing design at SNR 1. Residuals
-    are resampled unless a point is marked paired. There are {fewer} replicates of {B_fewer}
-    resamples, and bars are two standard errors of the coverage.""",
-    alt="""As the ridge penalty falls, coverage rises toward 95% and the MSE rises toward and past
-    the de-biased lasso's.""",
+    caption=f"""Coverage against MSE for partial ridge, on the housing design at SNR 1. Its points
+    are labelled with ρ; the paired one has ρ = 1. The de-biased lasso has its wild bootstrap and
+    studentised interval in both panels, and the other points resample residuals. There are {fewer}
+    replicates of {B} resamples, and bars are two standard errors of the coverage.""",
+    alt="""Two panels. With basic intervals, coverage rises toward 95% only as the MSE rises to the
+    de-biased lasso's. With percentile intervals it is above 90% at the smallest MSE.""",
     data=trade_off,
+    holds=[
+        compared.loc[list(RIDGES)[:-1], BASIC].is_monotonic_increasing,
+        compared.loc["ridge 0.1", BASIC] < 0.9,
+        residual[PERCENTILE] > 0.9,
+    ],
 )
 
 # %% Report partial ridge
 values = []
 for name, row in compared.iterrows():
-    for metric in (MSE, COVERAGE, RANKING, LENGTH):
+    for metric in (MSE, BASIC, PERCENTILE, RANKING, LENGTH):
         values.append(reported(f"{metric}, {name}", row, metric))
 
 chapter.claim(
     "X8",
     statement="Does partial ridge give coverage and low MSE together?",
-    rule="MSE, coverage, ranking and length are reported on the housing design at SNR 1.",
+    rule="""MSE, ranking, length, and coverage by both types of interval are reported on the housing
+    design at SNR 1.""",
     values=values,
     data=provenance,
 )
 
 # %% What partial ridge shows
-paired = compared.loc["ridge 1, paired"]
-to_debiased = paired / compared.loc["De-biased"]
-to_lasso = paired / compared.loc["Lasso"]
+has_both = [residual[PERCENTILE] > 0.92, residual[MSE] < debiased[MSE] / 4]
+by_percentile = ridged["covered_by"].sel(estimator="ridge 1", interval="percentile")
+of_large = float(by_percentile.where(ridged["group"] == "large").mean())
+elsewhere = by_type.loc["Partial ridge", "percentile"].drop(STRONG)
 chapter.say(
     chapter.conclusion(
-        "**Not both in full, but paired resampling comes close.** With residuals resampled, the",
-        "ridge penalty only trades one for the other, and by the time coverage nears 90% the MSE",
-        "is that of the de-biased lasso.",
+        "**On this design largely so, if the intervals are percentile ones.**", holds=has_both
     ),
-    r"With rows resampled at $\rho = 1$, coverage of the non-zero coefficients is",
-    f"{paired[COVERAGE]:.0%}. The MSE is then {to_debiased[MSE]:.0%} of the de-biased lasso's and",
-    f"{to_lasso[MSE]:.1f} times the lasso's, and the intervals are {to_debiased[LENGTH]:.0%} as",
-    "long as the de-biased ones.",
-    chapter.conclusion("They are still not 95% intervals."),
+    r"At $\rho = 1$, with residuals resampled, they cover",
+    f"{residual[PERCENTILE]:.0%} of the non-zero coefficients and {of_large:.0%} of the 20",
+    f"largest, and are {residual[LENGTH] / debiased[LENGTH]:.0%} as long as the de-biased ones.",
+    f"The MSE is {residual[MSE] / debiased[MSE]:.0%} of the de-biased lasso's, and",
+    f"{residual[MSE] / compared.loc['Lasso', MSE]:.1f} times the lasso's. Basic intervals from the",
+    f"same resamples cover {residual[BASIC]:.0%}. With rows resampled, the two types cover",
+    f"{paired[PERCENTILE]:.0%} and {paired[BASIC]:.0%}.",
+    chapter.conclusion(
+        "So the type of interval makes the difference, and pairing does not help the percentile",
+        "one.",
+        holds=[
+            residual[PERCENTILE] - residual[BASIC] > 0.2,
+            paired[PERCENTILE] - paired[BASIC] > 0.1,
+            paired[PERCENTILE] < residual[PERCENTILE],
+        ],
+    ),
+    "On the seven real designs of Figure x-intervals, the same intervals cover",
+    f"{elsewhere.min():.0%} to {elsewhere.max():.0%} of the signals.",
+    chapter.conclusion("They are not 95% intervals in general.", holds=elsewhere.min() < 0.8),
 )
 
 # %% [markdown]
@@ -516,6 +684,26 @@ for design, run in study.items():
     summaries[design] = tables.summarise_array(rankings.to_dataarray("ranking"), RANKING)
 ranked = tables.joined(summaries, ["design"])
 
+
+def lead(design, snr, ranking, over):
+    """The claim that one ranking is better than another, on the same responses."""
+    score = scores[design].sel(snr=snr)
+    return claims.positive(
+        f"{ranking} minus {over}, {design}, SNR {snr}", score[ranking] - score[over]
+    )
+
+
+settings = list(product(scores, liu_yu.SNRS))
+entry_leads = [
+    lead(design, 0.5, ENTRY, method).holds for design in scores for method in liu_yu.METHODS
+]
+size_beats_its_bootstrap = [lead(*setting, SIZE, "Lasso").holds for setting in settings]
+size_is_never_behind = [
+    lead(*setting, SIZE, method).within(low=-0.35).holds
+    for setting in settings
+    for method in liu_yu.METHODS
+]
+
 dashed = {
     SIZE: {"color": figures.ORANGE, "linestyle": "--"},
     ENTRY: {"color": figures.BLACK, "linestyle": "--"},
@@ -534,42 +722,48 @@ chapter.figure(
     mean over k = 1 to 20, so a perfect ranking has 10.5. There are {count} replicates, and bars are
     two standard errors.""",
     alt="""The size of the lasso coefficient ranks level with or above the bootstraps; order of
-    entry leads at low signal-to-noise ratios and gains little from higher ones.""",
+    entry leads at the lowest signal-to-noise ratio, and falls behind that size at the highest.""",
     data=ranked,
+    holds=[*size_is_never_behind, *entry_leads, *(lead(d, 5, SIZE, ENTRY).holds for d in scores)],
 )
 
 # %% Report the paired differences
-values = []
-for design, rankings in scores.items():
-    for snr in liu_yu.SNRS:
-        score = rankings.sel(snr=snr)
-        for ranking, short_name in {ENTRY: "Order of entry", SIZE: "Coefficient size"}.items():
-            name = f"{short_name} minus bootstrapped lasso, {design}, SNR {snr}"
-            values.append(claims.average(name, score[ranking] - score["Lasso"]))
-
+values = [
+    lead(*setting, ranking, "Lasso").reported() for setting in settings for ranking in (ENTRY, SIZE)
+]
 chapter.claim(
     "X9",
     statement="Does order of entry on the path, which costs one fit, rank as well as a bootstrap?",
-    rule="Paired differences in mean ReDiscovery are reported.",
+    rule="Paired differences in mean ReDiscovery from the bootstrapped lasso are reported.",
     values=values,
     data=provenance,
 )
 
 # %% What the order of entry shows
-at_low_snr = ranked.query("design == 'fMRI' and snr == 0.5").set_index("ranking")[RANKING]
-best_bootstrap = at_low_snr.drop([SIZE, ENTRY]).max()
+mean_score = ranked.pivot(index=["design", "snr"], columns="ranking", values=RANKING)
+mean_score["best"] = mean_score[list(liu_yu.METHODS)].max(axis=1)
+low, high = mean_score.loc["fMRI", 0.5], mean_score.loc["fMRI", 5]
 chapter.say(
-    chapter.conclusion("**Yes at low SNR, and no at high.**"),
-    f"On the fMRI design at SNR 0.5, order of entry scores {at_low_snr[ENTRY]:.1f}, against",
-    f"{best_bootstrap:.1f} for the best bootstrap.",
     chapter.conclusion(
-        "But it gains little from better data. The order is set mostly by correlation with the",
-        "response, which is not the same as the size of a coefficient, however small the noise.",
-        "The size of the cross-validated lasso's coefficient has no such ceiling, and it beats the",
-        "bootstrapped lasso at every SNR on both designs. It beats LassoOLS too, except on the",
-        "housing design at low SNR, where they are level. A bootstrap tells how stable a ranking",
-        "is; here it does not make the ranking better.",
+        "**It is better at low SNR, and at SNR 5 level or worse.**",
+        holds=[*entry_leads, *(not lead(d, 5, ENTRY, "Lasso").holds for d in scores)],
     ),
+    f"On the fMRI design at SNR 0.5, order of entry scores {low[ENTRY]:.1f}, against",
+    f"{low['best']:.1f} for the best bootstrap. At SNR 5 the scores are {high[ENTRY]:.1f} and",
+    f"{high['best']:.1f}; on the housing design they are",
+    f"{mean_score.loc[('Housing', 5), ENTRY]:.1f} and",
+    f"{mean_score.loc[('Housing', 5), 'best']:.1f}.",
+    chapter.conclusion(
+        "So it gains less from better data. The size of the cross-validated lasso's coefficient",
+        "beats the bootstrapped lasso at every SNR on both designs, and is level with LassoOLS or",
+        "above it. With this truth, the bootstrap does not make the ranking better.",
+        holds=[
+            high[ENTRY] - low[ENTRY] < high["best"] - low["best"],
+            *size_beats_its_bootstrap,
+            *size_is_never_behind,
+        ],
+    ),
+    "[The next chapter](ly-baselines.py) tries other truths.",
 )
 
 # %% [markdown]
@@ -582,7 +776,8 @@ lasso (Chatterjee and Lahiri, 2011), or bootstrap the *adaptive* lasso
 (Chatterjee and Lahiri, 2013). Liu and Yu remark that at modest SNR the plain version does about as
 well. We threshold at $2\hat\sigma/\sqrt n$, and use adaptive weights
 $1/(|\hat\beta_j| + \hat\sigma/\sqrt n)$, recomputed in every resample. Both constants are our
-choices.
+choices. The thresholded bootstrap is proposed with a basic interval about the plain lasso; its
+percentile version here is the mirror image of that.
 """
 
 
@@ -634,19 +829,17 @@ def footnote_replicate(rng, scenario, snr, resamples):
     plain = bootstrap(Lasso(), X, y, "residual", draws=draws, progress=False)
     thresholded = bootstrap(ThresholdedLasso(), X, y, "residual", draws=draws, progress=False)
     adaptive = bootstrap(AdaptiveLasso(), X, y, "residual", draws=draws, progress=False)
-    intervals = {
-        "Plain": plain.confidence_interval(),
-        # The thresholded lasso supplies the errors, and the plain one the estimate.
-        "Thresholded": thresholded.confidence_interval() + (plain.coef - thresholded.coef)[:, None],
-        "Adaptive": adaptive.confidence_interval(),
-    }
+    results = {"Plain": plain, "Thresholded": thresholded, "Adaptive": adaptive}
 
     rows = []
-    for name, interval in intervals.items():
-        lower, upper = interval.T
+    for (name, result), interval in product(results.items(), ["basic", "percentile"]):
+        lower, upper = result.confidence_interval(method=interval).T
+        if name == "Thresholded":  # it supplies the errors, and the plain lasso the estimate
+            lower, upper = (limit + plain.coef - result.coef for limit in (lower, upper))
         covered = (lower <= scenario.beta) & (scenario.beta <= upper)
         for group, columns in scenario.groups.items():
-            rows.append({"bootstrap": name, "group": group, "coverage": covered[columns].mean()})
+            row = {"bootstrap": name, "interval": interval, "group": group}
+            rows.append({**row, "coverage": covered[columns].mean()})
     return rows
 
 
@@ -659,82 +852,106 @@ for snr in RATIOS:
     )
 footnote = tables.joined(runs, ["snr"])
 
-# %% Draw their coverage
-coverage = tables.summarise(footnote, "coverage", by=["group", "bootstrap", "snr"])
+# %% Draw the three bootstraps
+coverage = tables.summarise(footnote, "coverage", by=["interval", "group", "bootstrap", "snr"])
+shares = coverage.pivot(index=["group", "snr", "interval"], columns="bootstrap", values="coverage")
+none_covers = shares.loc[["large", "small"]] < 0.925
 
-figure, axes = figures.panels(1, 3, sharex=True, sharey=True)
-for ax, (group, rows) in zip(axes, coverage.groupby("group", sort=False), strict=True):
+figure, axes = figures.panels(2, 3, height=1.9, sharex=True, sharey=True)
+panels = coverage.groupby(["interval", "group"], sort=False)
+for ax, ((interval, group), rows) in zip(axes.flat, panels, strict=True):
     figures.lines(ax, rows, "snr", "coverage", by="bootstrap")
     figures.guide(ax, 0.95)
-    ax.set(xscale="log", title=f"{group.capitalize()} coefficients")
+    ax.set(xscale="log", title=f"{interval.capitalize()}: {group} coefficients")
     figures.ticks(ax, RATIOS)
 figures.finish(figure, "Signal-to-noise ratio", "Coverage of 95% intervals")
 chapter.figure(
     "x-footnote",
     figure,
-    caption=f"""The plain, thresholded and adaptive bootstraps of the lasso, on the housing design.
-    There are {count} replicates of {B} resamples, and bars are two standard errors.""",
-    alt="""All three schemes have coverage far below 95% for non-zero coefficients at low
-    signal-to-noise ratios.""",
+    caption=f"""The plain, thresholded and adaptive bootstraps of the lasso, on the housing design,
+    with basic intervals above and percentile ones below. There are {count} replicates of {B}
+    resamples, and bars are two standard errors.""",
+    alt="""Six panels. With either type of interval, all three bootstraps fall short of 95% for the
+    non-zero coefficients. The plain and adaptive ones cover the zeros.""",
     data=coverage,
+    holds=[none_covers, shares.loc["zero", ["Plain", "Adaptive"]] > 0.925],
 )
 
 # %% Report their coverage
-values = []
-for group, panel in coverage.groupby("group", sort=False):
-    for name, rows in panel.groupby("bootstrap", sort=False):
-        for snr, row in rows.set_index("snr").iterrows():
-            values.append(reported(f"{name}, {group}, SNR {snr:g}", row, "coverage"))
-
+values = [
+    reported(
+        f"{row['bootstrap']}, {row['interval']}, {row['group']}, SNR {row['snr']:g}",
+        row,
+        "coverage",
+    )
+    for _, row in coverage.iterrows()
+]
 chapter.claim(
     "X11",
     statement="""Is the plain lasso bootstrap, though inconsistent, on a par with the thresholded
     and adaptive ones at low SNR?""",
-    rule="The coverage of 95% intervals is reported on the housing design.",
+    rule="The coverage of both types of 95% interval is reported on the housing design.",
     values=values,
     data=provenance,
 )
 
 # %% What the three bootstraps show
-of_large = coverage.query("group == 'large' and snr == 0.5").set_index("bootstrap")["coverage"]
+of_non_zeros = shares.query("group != 'zero' and snr <= 2")
+plain_trails = of_non_zeros.max(axis=1) - of_non_zeros["Plain"]
+plain_is_on_a_par = plain_trails < 0.1
+basic, percentile = (shares.loc["large", 0.5, interval] for interval in liu_yu.INTERVALS)
 chapter.say(
-    chapter.conclusion("**Yes, and that is faint praise.**"),
-    f"At SNR 0.5 the plain bootstrap covers {of_large['Plain']:.0%} of the large coefficients, the",
-    f"adaptive one {of_large['Adaptive']:.0%} and the thresholded one",
-    f"{of_large['Thresholded']:.0%}.",
     chapter.conclusion(
-        "The repairs address an error on the *zero* coefficients, which all three cover anyway.",
-        "They assume that the non-zero ones are large, and setting more of them to zero makes",
-        "matters worse when they are not. Even at SNR 20, none reaches 90%.",
+        "**Roughly, with either type of interval, and that is faint praise.**",
+        holds=plain_is_on_a_par,
+    ),
+    f"At SNR 0.5 and 2 it is at most {100 * plain_trails.max():.0f} points behind the best of the",
+    f"three. At SNR 0.5 the plain bootstrap's basic intervals cover {basic['Plain']:.0%} of the",
+    f"large coefficients, the adaptive one's {basic['Adaptive']:.0%} and the thresholded one's",
+    f"{basic['Thresholded']:.0%}. Their percentile intervals cover {percentile['Plain']:.0%},",
+    f"{percentile['Adaptive']:.0%} and {percentile['Thresholded']:.0%}.",
+    chapter.conclusion(
+        "The repairs address an error on the *zero* coefficients, which the plain bootstrap covers",
+        "anyway. Even at SNR 20, none covers the others.",
+        holds=[shares.loc["zero", "Plain"] > 0.925, none_covers],
     ),
 )
 
 # %% The answers
-chapter.answer(
-    "\n- ",
+answers = [
     chapter.conclusion(
-        "At our default tuning, making the housing predictors Gaussian changes nothing (X6).",
-        "A larger nodewise penalty reproduces the paper's finding on bias (X7).",
+        "At our default tuning, making the housing predictors Gaussian changes little (X6). A",
+        "larger nodewise penalty reproduces the paper's finding on bias (X7).",
+        holds=[*alike, bias_ratio > 1],
     ),
-    "\n- ",
     chapter.conclusion(
-        "The order of the methods by MSE and by coverage survives every tuning that we tried.",
-        "**The order by ranking does not** (X7).",
+        "The order of the methods by MSE survives every tuning that we tried. **The order by",
+        "ranking does not** (X7).",
+        holds=mse_survives + ranks_alike,
     ),
-    "\n- ",
     chapter.conclusion(
-        "Partial ridge with paired resampling is a real compromise, with most of the coverage for",
-        "a fraction of the MSE (X8).",
+        "Percentile intervals cover more than basic ones on the stand-ins, but the lasso's fail on",
+        "strong signals (Figure x-intervals).",
+        holds=[
+            *(rows.loc[SIMPLER, PERCENTILE] > rows.loc[SIMPLER, BASIC] for rows in both),
+            strong["percentile"] < 0.3,
+        ],
     ),
-    "\n- ",
     chapter.conclusion(
-        "Ranking needs no bootstrap: the size of the lasso's coefficients does about as well, or",
-        "better (X9).",
+        "With percentile intervals, partial ridge covers on the housing design, for a",
+        "fraction of the de-biased lasso's MSE. On other designs it can fall well short (X8).",
+        holds=[*has_both, elsewhere.min() < 0.8],
     ),
-    "\n- ",
     chapter.conclusion(
-        "The plain bootstrap of the lasso is no worse than its consistent repairs, and none of",
-        "them covers (X11).",
+        "On these designs ranking needs no bootstrap: the size of the lasso's coefficients does",
+        "about as well, or better (X9).",
+        holds=size_is_never_behind,
     ),
-)
+    chapter.conclusion(
+        "At low SNR the plain bootstrap of the lasso is about as good as its consistent repairs,",
+        "and none of them covers (X11).",
+        holds=[plain_is_on_a_par, none_covers],
+    ),
+]
+chapter.answer(*(f"\n- {answer}" for answer in answers))
 chapter.references()

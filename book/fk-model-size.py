@@ -191,6 +191,9 @@ for entry in comparison.itertuples():
 as_printed = claims.Value(
     f"Chosen, %, size {misprint.k}, as printed", misprint.ours, misprint.stderr, misprint.printed
 )
+literal = claims.average(
+    "Mean of Q, k = 0, p = 10, unscaled columns", unscaled.query("k == 0")["Q"]
+)
 table_agrees = [value.holds for values in agreements.values() for value in values]
 
 chapter.claim(
@@ -199,7 +202,7 @@ chapter.claim(
     three settings.""",
     rule=f"{claims.AGREEMENT} The printed 0.04% cannot be right, since its row then sums to 96%.",
     parts=[
-        claims.Part("Table 1's means of Q.", agreements["Mean of Q"]),
+        claims.Part("Table 1's means of Q.", [*agreements["Mean of Q"], literal]),
         claims.Part("Table 1's standard deviations of Q.", agreements["S.d. of Q"]),
         claims.Part(
             "Table 1's law of the chosen size, with 0.04% read as 4.2%.", agreements["Chosen, %"]
@@ -211,14 +214,13 @@ chapter.claim(
 
 # %% The scaling and the misprint
 share_chosen = paths.groupby(["p", "d", "k"])["chosen"].mean()
-unscaled_Q0 = unscaled.query("k == 0")["Q"].mean()
 scaled_Q0 = narrow.query("k == 0")["Q"].mean()
 printed_narrow, printed_wide, _ = paper["settings"]
 chapter.say(
     "Two things had to be settled first. The paper describes standard normal predictors.",
     r"Taken literally, that makes each signal $\sqrt{n}$ times as strong, and the mean of $Q_0$ at",
-    f"$p = 10$ is then {unscaled_Q0:,.0f}. The paper prints {printed_narrow['mean'][0]} for its",
-    "setting.",
+    f"$p = 10$ is then {literal.estimate:,.0f}. The paper prints {printed_narrow['mean'][0]} for",
+    "its setting.",
     f"With columns of norm 1 ours is {scaled_Q0:.2f}.",
     chapter.conclusion("So we infer that the columns had norm 1.", holds=table_agrees),
     f"And in our copy one row of percentages sums to {sum(printed_wide['percent']):.2f}.",

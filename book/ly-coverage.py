@@ -15,7 +15,9 @@
 ## Coverage against accuracy
 
 Following the paper, we call the 20 largest true coefficients *large* and the other non-zero ones
-*small*.
+*small*. The paper does not say [which type of interval](ly-designs.py) it formed from the
+bootstraps of the lasso and LassoOLS. That decides much of their coverage, so we report both the
+*basic* and the *percentile* type. The de-biased lasso has one, the studentised interval.
 
 Three chapters share the experiment below. Its replicate can be edited, and an edit reruns the
 study.
@@ -74,6 +76,7 @@ study = liu_yu.study(scenarios, count, B, seed, replicate)
 
 # %% Average over each group of coefficients tags=["hide-input"]
 GROUPS = ["large", "small", "zero"]
+SIMPLER = ["Lasso", "LassoOLS"]
 
 
 def group_means(run, quantity):
@@ -93,7 +96,7 @@ def by_design(quantity):
     return xr.Dataset(means).to_dataarray("design")
 
 
-coverage = by_design("covered")
+coverage = by_design("covered_by")  # by each type of interval
 length = by_design("length")
 null_share = by_design("null_interval")  # of intervals that are [0, 0]
 
@@ -112,10 +115,9 @@ def each_coefficient(design):
     """Each coefficient's coverage, and its MSE over the largest squared coefficient."""
     run = study[design].sel(snr=PAPER_SNRS, errors="skewed")
     mse = ((run["coef"] - run["beta"]) ** 2).mean("replicate")
-    summary = xr.Dataset(
-        {"scaled MSE": mse / (run["beta"] ** 2).max(), "coverage": run["covered"].mean("replicate")}
-    )
-    table = summary.to_dataframe(["snr", "estimator", "feature"])
+    covers = run["covered_by"].mean("replicate")
+    summary = xr.Dataset({"scaled MSE": mse / (run["beta"] ** 2).max(), "coverage": covers})
+    table = summary.to_dataframe(["interval", "snr", "estimator", "feature"])
     return table[["group", "scaled MSE", "coverage"]].reset_index()
 
 
@@ -127,36 +129,50 @@ for id, design, original in (
     drawn = table.copy()
     drawn["scaled MSE"] = table["scaled MSE"].clip(lower=1e-8)
 
-    figure, axes = figures.panels(2, 3, height=2.2, sharex="col", sharey=True)
-    for ax, (snr, group) in zip(axes.flat, product(PAPER_SNRS, GROUPS), strict=True):
-        rows = drawn.query("snr == @snr and group == @group")
+    figure, axes = figures.panels(4, 3, height=1.75, sharex="col", sharey=True)
+    panels = product(liu_yu.INTERVALS, PAPER_SNRS, GROUPS)
+    for ax, (interval, snr, group) in zip(axes.flat, panels, strict=True):
+        rows = drawn.query("interval == @interval and snr == @snr and group == @group")
         figures.points(ax, rows, "scaled MSE", "coverage", by="estimator", markersize=3.2)
         figures.guide(ax, 0.95)
-        ax.set(xscale="log", title=f"SNR {snr}: {group}", ylim=(-0.04, 1.04))
+        ax.set(
+            xscale="log", title=f"{interval.capitalize()}, SNR {snr}: {group}", ylim=(-0.04, 1.04)
+        )
     figures.finish(
         figure, "MSE over the largest squared coefficient", "Coverage of the 95% interval"
     )
+    means = table.groupby(["estimator", "group", "interval", "snr"])["coverage"].mean()
     chapter.figure(
         id,
         figure,
         caption=f"""Coverage against MSE on the {liu_yu.described(design, recordings)}, a point for
         each coefficient and method. Large coefficients are the top 20, and small ones the other
-        non-zeros. There are {count} replicates with skewed errors and {B} resamples each. The
-        dotted line is 95%; MSE is cut at $10^{{-8}}$. Figure ly-coverage-grid has Monte Carlo
-        errors.""",
-        alt="""Six scatter plots. De-biased points lie near 95% coverage at large MSE; the other
-        methods have small MSE and cover only the zeros.""",
+        non-zeros. The lasso and LassoOLS have basic intervals above and percentile ones below; the
+        de-biased points are the same in both. There are {count} replicates with skewed errors and
+        {B} resamples each. The dotted line is 95%; MSE is cut at $10^{{-8}}$.
+        Figure ly-coverage-grid has Monte Carlo errors.""",
+        alt="""Twelve scatter plots. De-biased points lie near 95% coverage. The other methods cover
+        the zeros; their coverage of the others is widely spread, and on average short of 95%.""",
         original=original,
         data=table,
+        holds=[
+            means["De-biased"].between(0.92, 0.97),
+            means.loc[SIMPLER, "zero"] > 0.93,
+            means.loc[SIMPLER, ["large", "small"], :, :] < 0.9,
+        ],
     )
 
 # %% Draw the whole grid
 grid = tables.summarise_array(coverage.sel(group=GROUPS), "coverage")
+mean_coverage = coverage.mean("replicate")
+of_non_zeros = mean_coverage.sel(estimator=SIMPLER, group=["large", "small"])
+of_small = of_non_zeros.sel(group="small")
 styles = figures.method_styles(grid["estimator"].unique())
 
-figure, axes = figures.panels(2, 3, height=2.0, sharex=True, sharey=True)
-panels = grid.groupby(["design", "group"], sort=False)
-for ax, ((design, group), rows) in zip(axes.flat, panels, strict=True):
+figure, axes = figures.panels(4, 3, height=1.6, sharex=True, sharey=True)
+panels = product(liu_yu.INTERVALS, study, GROUPS)
+for ax, (interval, design, group) in zip(axes.flat, panels, strict=True):
+    rows = grid.query("interval == @interval and design == @design and group == @group")
     for method, curves in rows.groupby("estimator", sort=False):
         skewed = curves.query("errors == 'skewed'")
         gaussian = curves.query("errors == 'Gaussian'")
@@ -164,23 +180,30 @@ for ax, ((design, group), rows) in zip(axes.flat, panels, strict=True):
         figures.lines(ax, skewed, "snr", "coverage", **styles[method])
         figures.lines(ax, gaussian, "snr", "coverage", **dotted)
     figures.guide(ax, 0.95)
-    ax.set(xscale="log", title=f"{design}: {group}")
+    ax.set(xscale="log", title=f"{interval.capitalize()}, {design}: {group}")
     figures.ticks(ax, liu_yu.SNRS)
 figures.finish(figure, "Signal-to-noise ratio", "Mean coverage of 95% intervals")
 chapter.figure(
     "ly-coverage-grid",
     figure,
-    caption=f"""Mean coverage over the whole grid. Solid lines have skewed, heteroscedastic errors
-    and dotted lines Gaussian ones. There are {count} replicates, and bars are two standard
-    errors.""",
-    alt="""The de-biased lasso stays near 95% in all six panels. The other two rise with the
-    signal-to-noise ratio but stay far below it for non-zero coefficients.""",
+    caption=f"""Mean coverage over the whole grid. The lasso and LassoOLS have basic intervals above
+    and percentile ones below; the de-biased curves are the same in both. Solid lines have skewed,
+    heteroscedastic errors and dotted lines Gaussian ones. There are {count} replicates, and bars
+    are two standard errors.""",
+    alt="""The de-biased lasso stays near 95% in all twelve panels. For non-zero coefficients the
+    other two stay below it, and cover more of the small ones with percentile intervals than
+    with basic.""",
     data=grid,
+    holds=[
+        abs(mean_coverage.sel(estimator="De-biased") - 0.95) < 0.025,
+        of_non_zeros < mean_coverage.sel(estimator="De-biased", group=["large", "small"]),
+        of_small.sel(interval="percentile") > of_small.sel(interval="basic"),
+    ],
 )
 
 # %% Judge the coverage
 PAPER_SETTINGS = list(product(study, PAPER_SNRS))
-SIMPLER = ["Lasso", "LassoOLS"]
+FLOOR = 0.925
 
 
 def sample(means, method, group, design, snr):
@@ -189,43 +212,76 @@ def sample(means, method, group, design, snr):
     return setting.sel(estimator=method)
 
 
-floor = 0.95 - 2.326 * np.sqrt(0.95 * 0.05 / 100)
-values = []
-for (design, snr), group, method in product(PAPER_SETTINGS, GROUPS, liu_yu.METHODS):
-    name = f"{method}, {group}, {design}, SNR {snr}"
-    shares = sample(coverage, method, group, design, snr)
-    if group == "zero":
-        values.append(claims.within(name, shares, low=floor, high=1))
-    else:
-        mean = claims.average(name, shares)
-        covers = mean.estimate >= floor
-        said_to_cover = method == "De-biased"
-        values.append(mean.judged(covers == said_to_cover))
+def pooled(method, group, design, interval):
+    """Mean coverage over the paper's two SNRs, whose responses are independent."""
+    shares = sample(coverage.sel(interval=interval), method, group, design, PAPER_SNRS)
+    kind = f", {interval}" if method in SIMPLER else ""
+    return claims.average(f"{method}{kind}, {group}, {design}", shares.mean("snr"))
 
-for design, method in product(study, SIMPLER):
-    name = f"{method}, non-zeros, {design}: SNR 2 minus SNR 0.5"
-    stronger = claims.average("SNR 2", sample(coverage, method, "non-zero", design, snr=2))
-    weaker = claims.average("SNR 0.5", sample(coverage, method, "non-zero", design, snr=0.5))
-    values.append(claims.exceeds(name, stronger, weaker))
 
+def falls_short(interval):
+    """The claims that the simpler methods do not cover the large or the small coefficients."""
+    settings = product(SIMPLER, ["large", "small"], study)
+    return [pooled(*setting, interval).within(high=FLOOR) for setting in settings]
+
+
+debiased_covers = [
+    pooled("De-biased", group, design, "basic").within(low=FLOOR)
+    for group, design in product(GROUPS, study)
+]
+short = {interval: falls_short(interval) for interval in liu_yu.INTERVALS}
+zeros_covered = []
+rises = []
+for method, design, interval in product(SIMPLER, study, liu_yu.INTERVALS):
+    zeros_covered.append(pooled(method, "zero", design, interval).within(low=FLOOR))
+    shares = sample(coverage.sel(interval=interval), method, "non-zero", design, PAPER_SNRS)
+    name = f"{method}, {interval}, non-zeros, {design}: SNR 2 minus SNR 0.5"
+    rises.append(claims.positive(name, shares.sel(snr=2) - shares.sel(snr=0.5)))
+
+BOTH = "The lasso's and LassoOLS's"
 chapter.claim(
     "LY7",
     statement="""Only the de-biased lasso's 95% intervals cover the large and the small
     coefficients. All three cover the zeros, and the other two improve with the SNR.""",
-    rule=f"""A group is covered if its mean coverage is at least {floor:.3f}, the lower 1% point for
-    one coefficient in the paper's 100 replicates. {claims.ORDERING}""",
-    values=values,
+    rule=f"""By our own judgement, a group is covered if its mean coverage over the paper's two SNRs
+    is above {FLOOR}, so that it misses at most half as often again as it should. Within three
+    standard errors of that, the outcome is unclear. {claims.ORDERING}""",
+    parts=[
+        claims.Part("The de-biased lasso's intervals cover.", debiased_covers),
+        claims.Part(f"{BOTH} basic intervals do not cover the non-zeros.", short["basic"]),
+        claims.Part(f"{BOTH} percentile intervals do not either.", short["percentile"]),
+        claims.Part(f"{BOTH} intervals, of both types, cover the zeros.", zeros_covered),
+        claims.Part(f"{BOTH} coverage, of both types, improves with the SNR.", rises),
+    ],
     data=liu_yu.provenance(recordings),
 )
 
+
 # %% Why intervals miss
+def share_unselected(interval):
+    """Of the simpler methods' misses of a non-zero coefficient, those with an estimate of zero."""
+    misses = unselected = 0
+    for run in study.values():
+        shown = run.sel(estimator=SIMPLER, snr=PAPER_SNRS, errors="skewed", interval=interval)
+        missed = ~shown["covered_by"] & (shown["beta"] != 0)
+        misses += int(missed.sum())
+        unselected += int((missed & (shown["coef"] == 0)).sum())
+    return unselected / misses
+
+
+unselected = {interval: share_unselected(interval) for interval in liu_yu.INTERVALS}
 chapter.say(
-    chapter.conclusion("The failure of the simpler methods has one main cause."),
-    "A coefficient that the lasso misses is zero in the bootstrap's world, so the refits cluster",
-    "at zero and the interval does too. Their theory",
-    "(Chatterjee and Lahiri, 2011; Liu and Yu, 2013) excludes this by assuming that every non-zero",
-    "coefficient is large.",
-    chapter.conclusion("In these designs most are not."),
+    chapter.conclusion(
+        "Most misses are of coefficients that the fit left out.",
+        holds=[share > 0.75 for share in unselected.values()],
+    ),
+    f"The estimate is exactly zero in {unselected['basic']:.0%} of the basic intervals' misses,",
+    f"and in {unselected['percentile']:.0%} of the percentile intervals'. Such a coefficient is",
+    "zero in the bootstrap's world too, so an interval holds it only if some refits select it:",
+    "with the right sign for a percentile interval, and with the wrong sign for a basic one.",
+    "The theory (Chatterjee and Lahiri, 2011; Liu and Yu, 2013) excludes all this, by assuming",
+    "that every non-zero coefficient is large. [Part III](ly-open.py#x-intervals) compares the two",
+    "types on other designs, where the lasso's percentile interval can be much the worse.",
 )
 
 # %% [markdown]
@@ -234,7 +290,7 @@ chapter.say(
 
 Liu and Yu defend the short intervals. A narrow interval at zero says that an effect is negligible,
 they argue, where the de-biased interval suggests a small effect and leaves it in doubt. The next
-figure shows how short they are, and for which coefficients.
+figure shows how short they are, and for which coefficients. Both types have the same length.
 """
 
 
@@ -254,6 +310,8 @@ def by_size(run):
 
 
 binned = {design: by_size(run.sel(snr=2, errors="skewed")) for design, run in study.items()}
+by_bin = tables.joined(binned, ["design"])
+lengths = by_bin.pivot(index=["bin", "design"], columns="estimator", values="length")
 
 figure, axes = figures.panels(2, 2, height=2.1, sharex="col")
 for (top, bottom), design in zip(axes.T, binned, strict=True):
@@ -270,27 +328,39 @@ chapter.figure(
     caption=f"""The length of 95% intervals, and how often they are the single point zero, at SNR 2.
     The first point is the zero coefficients; the others are eighths of the non-zero ones. There are
     {count} replicates with skewed errors, and bars are two standard errors.""",
-    alt="""De-biased intervals are long for every size of coefficient. The others shrink toward zero
-    length, and are often exactly zero, for small coefficients.""",
-    data=tables.joined(binned, ["design"]),
+    alt="""De-biased intervals are long for every size of coefficient. For the zeros and the
+    smallest coefficients the others are a fraction of that length, and LassoOLS's are often exactly
+    zero.""",
+    data=by_bin,
+    holds=[
+        lengths["De-biased"] > lengths["De-biased"].groupby("design").transform("max") / 3,
+        *(lengths.loc[[0, 1], method] < lengths.loc[[0, 1], "De-biased"] / 3 for method in SIMPLER),
+        by_bin.query("bin <= 1 and estimator == 'LassoOLS'")["share of [0, 0]"] > 0.1,
+    ],
 )
 
 # %% Judge the lengths
-values = []
+shorter = []
+degenerate = []
 for (design, snr), group, method in product(PAPER_SETTINGS, ["small", "zero"], SIMPLER):
     where = f"{method}, {group}, {design}, SNR {snr}"
     debiased = sample(length, "De-biased", group, design, snr)
     simpler = sample(length, method, group, design, snr)
     shares = sample(null_share, method, group, design, snr)
-    values.append(claims.positive(f"Length, De-biased minus {where}", debiased - simpler))
-    values.append(claims.positive(f"Share of [0, 0], {where}", shares))
+    shorter.append(claims.positive(f"Length, De-biased minus {where}", debiased - simpler))
+    degenerate.append(claims.positive(f"Share of [0, 0], {where}", shares))
 
 chapter.claim(
     "LY13",
     statement="""For small and zero coefficients the lasso's and LassoOLS's intervals are short, and
     can be [0, 0], where the de-biased lasso's are long.""",
     rule=claims.ORDERING,
-    values=values,
+    parts=[
+        claims.Part(
+            "For small and zero coefficients, de-biased intervals are the longest.", shorter
+        ),
+        claims.Part(f"{BOTH} intervals for them can be [0, 0].", degenerate),
+    ],
     data=liu_yu.provenance(recordings),
 )
 
@@ -299,7 +369,10 @@ at_zero = {
     group: float(sample(null_share, "LassoOLS", group, "fMRI", snr=2).mean()) for group in GROUPS
 }
 chapter.say(
-    chapter.conclusion("The description is accurate, but the comfort needs a warning."),
+    chapter.conclusion(
+        "The description is accurate, but the comfort needs a warning.",
+        holds=[*(value.holds for value in shorter + degenerate), at_zero["large"] > 0.01],
+    ),
     f"On the fMRI design at SNR 2, LassoOLS reports $[0, 0]$ for {at_zero['zero']:.0%} of the",
     f"zeros, and for {at_zero['small']:.0%} of the small coefficients and {at_zero['large']:.0%}",
     "of the large ones. A short interval shows that the method is consistent in leaving a feature",
@@ -438,8 +511,9 @@ chapter.say(
     f"{wild['Familywise error']:.1f}% and the power {wild['Power']:.0f}%. The weakest ordinary",
     f"setting covers {weakest:.1f}% of its signals.",
     chapter.conclusion(
-        "With many strongly correlated columns, a nominal 95% interval for a real effect is nearer",
-        "to 90%.",
+        "So even on a Gaussian design, a nominal 95% interval for a real effect can be nearer to",
+        "90%.",
+        holds=weakest < 92.5,
     ),
 )
 
@@ -447,14 +521,16 @@ chapter.say(
 wild_hard = percentages["wild"].loc[HARD]
 chapter.say(
     f"In the hard case coverage of the signals is {wild_hard['Covers signals']:.0f}%.",
-    chapter.conclusion("No resampling scheme mends it."),
-    f"The wild bootstrap's familywise error there is {wild_hard['Familywise error']:.0f}%.",
     chapter.conclusion(
-        "The lasso misses both members of a cancelling pair, so the last term of the",
-        "[de-biasing identity](ly-designs.py#equation-debiasing) is large, and a bootstrap built",
-        "around that lasso cannot see what it missed. A smaller `nodewise_alpha` reduces that",
-        "term, at a cost in power.",
+        "None of the three resampling schemes mends it.",
+        holds=[
+            percentages[s].loc[HARD, "Covers signals"] < 90 for s in ("wild", "residual", "paired")
+        ],
     ),
+    f"The wild bootstrap's familywise error there is {wild_hard['Familywise error']:.0f}%.",
+    "If the lasso misses both members of a cancelling pair, the last term of the",
+    "[de-biasing identity](ly-designs.py#equation-debiasing) is large, and a bootstrap built",
+    "around that lasso cannot see what it missed.",
 )
 
 # %% The default
@@ -465,7 +541,12 @@ chapter.say(
     f"settings, and {default_hard['Covers signals']:.0f}% in the hard one. Its familywise error is",
     f"{default['Familywise error']:.1f}% and {default_hard['Familywise error']:.1f}%. Its power in",
     f"the ordinary settings is {default['Power']:.0f}%, against the published method's",
-    f"{wild['Power']:.0f}%.",
+    f"{wild['Power']:.0f}%. In the hard one it is {default_hard['Power']:.1f}%, against",
+    f"{wild_hard['Power']:.0f}%.",
+    chapter.conclusion(
+        "There the default is safe because it finds almost nothing.",
+        holds=[default_hard["Power"] < 2, default_hard["Familywise error"] < 5],
+    ),
 )
 
 # %% [markdown]
@@ -481,24 +562,27 @@ unchanged.
 
 
 # %% The answer
-def span(method):
+def span(method, interval="basic"):
     """The range of a method's coverage of the non-zeros, over the paper's settings."""
-    shares = [
-        float(sample(coverage, method, "non-zero", design, snr).mean())
-        for design, snr in PAPER_SETTINGS
-    ]
-    return f"{min(shares):.0%} to {max(shares):.0%}"
+    shares = sample(
+        mean_coverage.sel(interval=interval), method, "non-zero", list(study), PAPER_SNRS
+    )
+    return f"{float(shares.min()):.0%} to {float(shares.max()):.0%}"
 
 
 chapter.answer(
-    chapter.conclusion("Only the de-biased lasso's."),
-    f"Over the paper's settings they cover {span('De-biased')} of the non-zero coefficients,",
-    f"against {span('LassoOLS')} for LassoOLS and {span('Lasso')} for the lasso.",
     chapter.conclusion(
-        "Liu and Yu (2017) report the same, and add that the short intervals of the simpler",
-        "methods are the more useful for coefficients that are zero or nearly so. We confirm the",
-        "facts, and then check, in small samples, both the published de-biased lasso and the",
-        "library's default.",
+        "Only the de-biased lasso's, as Liu and Yu (2017) report.",
+        holds=[
+            *(value.estimate > FLOOR for value in debiased_covers),
+            *(value.holds for value in short["basic"] + short["percentile"]),
+        ],
     ),
+    f"Over the paper's settings they cover {span('De-biased')} of the non-zero coefficients. How",
+    "far the others fall short depends on the type of interval, which the paper does not state.",
+    f"The lasso's basic intervals cover {span('Lasso')}, and its percentile ones",
+    f"{span('Lasso', 'percentile')}. For LassoOLS the figures are {span('LassoOLS')} and",
+    f"{span('LassoOLS', 'percentile')}. We also check, in small samples, both the published",
+    "de-biased lasso and the library's default.",
 )
 chapter.references()

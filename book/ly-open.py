@@ -428,10 +428,10 @@ chapter.say(
 """
 ## Basic or percentile?
 
-On both stand-ins, percentile intervals [cover more](ly-coverage.py#ly-coverage-grid) than basic
-ones. But most of their signals are faint. Before making a default of that, we try both types on
-[seven real designs](real-designs.py), and on a Gaussian design with four strong signals. We add
-partial ridge, which the next section explains.
+On both stand-ins, percentile intervals [cover more](ly-coverage.py#ly-coverage-grid) of the
+non-zero coefficients than basic ones. But most of those are faint. Before making a default of that,
+we try both types on [seven real designs](real-designs.py), and on a Gaussian design with four
+strong signals. We add partial ridge, which the next section explains.
 """
 
 

@@ -134,13 +134,12 @@ def model_after(kept):
 
 
 def fan_ke_steps():
-    """Where Fan and Ke's rule stops; None if that is only the end of its range."""
-    k_max = min(len(test.statistics) - 6, 60)
-    if k_max <= 0:
+    """Where Fan and Ke's rule stops; None if the path is too short to tell."""
+    if np.isfinite(test.statistics[:6]).sum() < 6:
         return None
-    with warnings.catch_warnings(action="ignore"):  # it warns of a minimum at k_max
-        k0 = test.choose_k0(6, k_max)
-    return k0 if k0 < k_max else None
+    with warnings.catch_warnings(record=True, action="always") as too_short:
+        k0 = test.choose_k0()
+    return None if too_short else k0
 
 
 model = model_after(kept)

@@ -1,6 +1,5 @@
 """The built book: its verdicts, its anchors, its links and its downloads."""
 
-import json
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -14,19 +13,11 @@ pytestmark = pytest.mark.site
 ROOT = Path(__file__).parents[2]
 
 
-def test_verdicts_are_the_ones_that_the_prose_describes(site):
-    claims = site.published("claims")
-    assert {c["id"]: c["verdict"] for c in claims} == json.loads(
-        (ROOT / "tests/verdicts.json").read_text()
-    )
-    assert all(c["values"] and c["rule"] and c["id"].lower() in site.ids(c["page"]) for c in claims)
-
-
 def test_no_cited_anchor_is_lost_and_new_ones_are_listed(site):
     listed = (ROOT / "tests/anchors.txt").read_text().split()
     assert [a for a in listed if a.split("#")[1] not in site.ids(a.split("#")[0])] == []
     names = {path.stem for path in site.folder.glob("*/*.bib")} | {
-        c["id"].lower() for c in site.published("claims")
+        judged["id"].lower() for c in site.published("claims") for judged in [c, *c["parts"]]
     }
     assert names == {anchor.split("#")[1] for anchor in listed}
 

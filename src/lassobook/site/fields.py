@@ -38,8 +38,9 @@ class BookFields:
         return Speed()
 
     def value(self, id: str, name: str) -> float:
-        """The estimate of the one value of a claim whose name contains `name`."""
-        (found,) = (value for value in self.catalogue.claims[id].values if name in value.name)
+        """The estimate of a claim's value: that has this `name`, or alone contains it."""
+        values = self.catalogue.claims[id].values
+        (found,) = [v for v in values if v.name == name] or [v for v in values if name in v.name]
         return found.estimate
 
     def scorecard(self) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from ..publishing import markup
 from ..publishing.claims import SCORED, UNSCORED, published
 from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord, Record
-from . import myst, page_figures, seeds
+from . import links, myst, page_figures, seeds
 from .catalogue import Catalogue
 from .provenance import Provenance
 from .speed import Speed
@@ -125,13 +125,13 @@ class BookFields:
 
     def _tally(self, prefix: str, verdict: str) -> str:
         """How many of a paper's assertions have a verdict, and which."""
-        links = [
+        named = [
             _assertion_link(assertion) + ("†" if claim.other_verdicts(assertion) else "")
             for claim in self._part(prefix)
             for assertion in claim.assertions
             if assertion.verdict == verdict
         ]
-        return f"**{len(links)}**: {', '.join(links)}" if links else "**0**"
+        return f"**{len(named)}**: {', '.join(named)}" if named else "**0**"
 
 
 def _link(record: ClaimRecord | Exhibit) -> str:
@@ -143,8 +143,8 @@ def _assertion_link(assertion: Assertion) -> str:
 
 
 def _lead(exhibit: Exhibit) -> str:
-    """The caption's first sentence, and the original that it follows."""
-    lead, *_ = re.split(END_OF_SENTENCE, exhibit.caption)
+    """The caption's first sentence without its links, and the original that it follows."""
+    lead, *_ = re.split(END_OF_SENTENCE, links.LINK.sub(r"\g<text>", exhibit.caption))
     return f"{lead} *{exhibit.original}.*" if exhibit.original else lead
 
 

@@ -158,13 +158,14 @@ strong_equal_grows = claims.exceeds(
 )
 chapter.say(
     chapter.conclusion(
-        "**If the correlation decays, more columns bring the later statistics near their limit.**",
+        "**With many rows and a decaying correlation, more columns bring the later statistics near",
+        "their limit.**",
         holds=[*nears_the_limit, far[2000, 2000].loc[DECAYING] < 0.08],
     ),
     "With 2000 rows and AR(1) correlation 0.8, the distance of $T_2$ falls from",
     f"{far[2000, 50, 'AR(1) 0.8', 2]:.2f} at $p = 50$ to {far[2000, 2000, 'AR(1) 0.8', 2]:.2f} at",
-    f"$p = 2000$, where independent columns give {far[2000, 2000, 'Independent', 2]:.2f}. Among",
-    "many columns, the first few to enter are seldom neighbours.",
+    f"$p = 2000$, where independent columns give {far[2000, 2000, 'Independent', 2]:.2f}.",
+    "Presumably, among many columns, the first few to enter are seldom neighbours.",
 )
 chapter.say(
     chapter.conclusion(
@@ -338,16 +339,17 @@ chapter.claim(
 # %% The answer
 chapter.answer(
     chapter.conclusion(
-        "The first statistic is near its limit on every design with 50 columns or more. The second",
-        "and third come near theirs if there are many rows and columns and the correlation decays.",
-        "Under an equal correlation of 0.5 or more, they stay far from it up to $p = 2000$.",
+        "With 50 columns or more, the first statistic is within a Kolmogorov-Smirnov (KS) distance",
+        "of 0.07 of its limit on every design. The second and third come near theirs if there are",
+        "many rows and columns and the correlation decays. Under an equal correlation of 0.5 or",
+        "more, they stay far from it up to $p = 2000$.",
         holds=[
-            distances.query("step == 1 and p >= 50")["KS distance"] < 0.08,
+            distances.query("step == 1 and p >= 50")["KS distance"] < 0.07,
             far[2000, 2000].loc[DECAYING] < 0.08,
             distances.query("step > 1 and design in @EQUAL")["KS distance"] > 0.12,
         ],
     ),
-    f"At $n = p = 2000$, $T_2$ is at a KS distance of {far[2000, 2000, 'AR(1) 0.5', 2]:.2f} under",
+    f"At $n = p = 2000$, $T_2$ is at a distance of {far[2000, 2000, 'AR(1) 0.5', 2]:.2f} under",
     f"AR(1) correlation 0.5, and {far[2000, 2000, 'Equal 0.5', 2]:.2f} under equal correlation",
     "0.5.",
     chapter.conclusion(

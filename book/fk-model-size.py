@@ -231,8 +231,8 @@ chapter.say(
 # %% The longer window
 chapter.say(
     chapter.conclusion(
-        "The table also shows that a longer window need not be better.",
-        holds=share_chosen[1000, 20, 2] < share_chosen[1000, 6, 2],
+        "The table also shows that a longer window has a cost.",
+        holds=share_chosen[1000, 20, 1] > 2 * share_chosen[1000, 6, 1],
     ),
     "With $d = 20$ the statistic of a signal is diluted by the other terms, and the rule stops one",
     f"step short in {share_chosen[1000, 20, 1]:.0%} of the replicates.",

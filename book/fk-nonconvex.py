@@ -162,7 +162,8 @@ def top_of_path(rng, p):
 
 
 WIDTHS = [10, 30, 100, 1000, 10**4, 10**6]
-runs = {p: simulate_table(top_of_path, count, seed, f"Top knots, p = {p}", p=p) for p in WIDTHS}
+draws = 5 * count  # they are cheap, and the differences are small
+runs = {p: simulate_table(top_of_path, draws, seed, f"Top knots, p = {p}", p=p) for p in WIDTHS}
 tops = tables.joined(runs, ["p"])
 
 # %% Draw the approach to the limit
@@ -191,13 +192,13 @@ chapter.figure(
     "fk-nonconvex-limit",
     figure,
     caption=f"""How the statistics approach their limits on orthogonal designs. Global null,
-    {count:,} replicates, bars of two standard errors. MCP's statistics are divided by γ/(γ − 1).
+    {draws:,} replicates, bars of two standard errors. MCP's statistics are divided by γ/(γ − 1).
     {coincide} Dotted lines are the limits.""",
-    alt="""As p grows from ten to a million, the size falls from about six percent toward five, and
-    the mean rises toward its limit, almost identically for the three penalties.""",
+    alt="""As p grows from ten to a million, the size falls from six or seven percent toward five,
+    and the mean rises toward its limit, almost identically for the three penalties.""",
     data=approach,
     holds=[
-        size.iloc[0].between(0.055, 0.07),
+        size.iloc[0].between(0.055, 0.075),
         size.iloc[-1] < size.iloc[0],
         means.iloc[-1].between(0.95, 1.05),
         means.iloc[0] < 0.9,
@@ -270,7 +271,7 @@ chapter.answer(
     "One coefficient in their closed form for SCAD is misprinted in our copy.",
     chapter.conclusion(
         "The limits are approached slowly, but from nearby.",
-        holds=[means.loc[1000] < 0.97, size.to_numpy() < 0.07],
+        holds=[means.loc[1000] < 0.97, size.to_numpy() < 0.075],
     ),
     f"At $p = 10$, SCAD's first test rejects a true null {size_at_ten['SCAD']:.1%} of the time at",
     f"the nominal 5%, and the lasso's {size_at_ten['Lasso']:.1%}.",

@@ -297,13 +297,20 @@ chapter.claim(
             "At p = 10 the limit is poor under equal correlation and AR(1).",
             [largest[poor].within(low=claims.KS_LIMIT) for poor in POOR],
         ),
-        claims.Part("At p = 10 the limit is fair on orthogonal columns.", fairer("Orthogonal")),
         claims.Part(
-            "At p = 10 the limit is fair on the block design, taken as two equal blocks.",
+            "At p = 10 the limit is better on orthogonal columns than on those two.",
+            fairer("Orthogonal"),
+        ),
+        claims.Part(
+            "At p = 10 it is better on the block design too, taken as two equal blocks.",
             [*fairer("Two blocks"), largest["Blocks of two"]],
         ),
-        claims.Part("At p = 10, T3 is further from its limit than T1.", third_against(1)),
-        claims.Part("At p = 10, T3 is further from its limit than T2.", third_against(2)),
+        claims.Part(
+            "At p = 10, T3 is on average further from its limit than T1.", third_against(1)
+        ),
+        claims.Part(
+            "At p = 10, T3 is on average further from its limit than T2.", third_against(2)
+        ),
     ],
 )
 

@@ -19,11 +19,12 @@ As in Part I, columns have norm 1, $\sigma = 1$ is known, and there is no interc
 
 ## Is the slope of 1/9 a coincidence?
 
-On the Fan-Song design, $T_{16}$ [looked like](fk-null.py#fk-fig3) $\mathrm{Exp}(1/9)$, although no
-theorem covers it. If the [limit law](fk-null.py#equation-limit-law) is what lies behind that, the
-mean of $T_{k_0+1}$ should follow $1/(k_0 - 5)$ along the whole path after the six signals, and the
-50 correlated columns should not matter. We follow it with and without them, and on an exactly
-orthogonal design of the same width, where the path is just sorted normals.
+On the Fan-Song design they found $T_{16}$ close to $\mathrm{Exp}(1/9)$, although no theorem covers
+it, and we found it [a little smaller](fk-null.py#fk-fig3). If the [limit
+law](fk-null.py#equation-limit-law) is what lies behind that, the mean of $T_{k_0+1}$ should follow
+$1/(k_0 - 5)$ along the whole path after the six signals, and the 50 correlated columns should not
+matter. We follow it with and without them, and on an exactly orthogonal design of the same width,
+where the path is just sorted normals.
 """
 
 # %% Parameters tags=["parameters"]
@@ -154,8 +155,7 @@ chapter.say(
     f"The curve is about {ratio_to_limit['Fan-Song']:.2f} times the limit, and the orthogonal",
     f"design gives {ratio_to_limit['Orthogonal']:.2f}.",
     chapter.conclusion(
-        "Even that lies below the limit, because a normal tail is not yet exponential at these",
-        "knots.",
+        "Even that lies below the limit, so the columns' correlation is not the main cause.",
         holds=ratio_to_limit["Orthogonal"] < 0.95,
     ),
     f"At step 15 the slope is about 1/{1 / slope:.0f}.",
@@ -303,7 +303,7 @@ There are 400 rows and 400 columns, and $k_0$ equal signals in random places, of
 
 # %% The experiment: eight rules for the model size
 def chosen_models(X, y, **options):
-    """The coefficients that each rule chooses. Six choose a step of the path, and two a penalty."""
+    """Each rule's coefficients, and the path. Six rules choose a step, and two a penalty."""
     test = lb.covariance_test(X, y, max_steps=70, null="theory", **options)
     with warnings.catch_warnings(action="ignore"):  # a choice at the edge is scored like any other
         steps = {
@@ -319,18 +319,21 @@ def chosen_models(X, y, **options):
     coefs = {rule: test.path.coef_at(alphas[step]) for rule, step in steps.items()}
     for rule, alpha in {"CV minimum": "cv", "CV, one s.e.": "cv-1se"}.items():
         coefs[rule] = lb.Lasso(alpha, fit_intercept=options["fit_intercept"]).fit(X, y).coef_
-    return coefs
+    return coefs, test.path
 
 
-def errors_of(coefs, signals):
+def errors_of(coefs, path, signals):
     """For each rule, the signals that it misses and the null columns that it keeps."""
+    active = path.coefs != 0
+    on_the_path = (active[:, signals].all(axis=1) & (active.sum(axis=1) == len(signals))).any()
     rows = []
     for rule, coef in coefs.items():
         found = np.count_nonzero(coef[signals])
         missed = len(signals) - found
         nulls_kept = np.count_nonzero(coef) - found
         exact = missed == 0 and nulls_kept == 0
-        rows.append({"rule": rule, "exact": exact, "missed": missed, "nulls kept": nulls_kept})
+        errors = {"exact": exact, "missed": missed, "nulls kept": nulls_kept}
+        rows.append({"rule": rule, **errors, "on the path": on_the_path})
     return rows
 
 
@@ -341,8 +344,8 @@ def model_sizes(rng, *, kind, rho, settings, n=400, p=400):
     for k0, size in settings:
         signals = rng.choice(p, k0, replace=False)
         y = size * X.values[:, signals].sum(axis=1) + rng.standard_normal(n)
-        coefs = chosen_models(X, y, sigma=1, fit_intercept=False)
-        rows += [{"k0": k0, "size": size, **row} for row in errors_of(coefs, signals)]
+        coefs, path = chosen_models(X, y, sigma=1, fit_intercept=False)
+        rows += [{"k0": k0, "size": size, **row} for row in errors_of(coefs, path, signals)]
     return rows
 
 
@@ -371,7 +374,7 @@ def real_model_size(rng, scenario, k0=3, size=20):
     coefficients = rng.choice([-size, size], k0) / np.sqrt(n)  # these columns have norm root n
     y = scenario.design.values[:, signals] @ coefficients
     y += designs.skewed_errors(rng, scenario.scales)
-    return errors_of(chosen_models(scenario.design, y, fit_intercept=True), signals)
+    return errors_of(*chosen_models(scenario.design, y, fit_intercept=True), signals)
 
 
 real_runs = {}
@@ -406,11 +409,11 @@ none_copes = exact.query("k0 == 20 and design != 'Independent'") < 0.05
 def rules_against_size(size):
     """A row of panels for each design. The paper's range is left out, as it cannot reach k0."""
     drawn = errors[(errors["size"] == size) & (errors["rule"] != "Q to 4")]
-    figure, axes = figures.panels(3, 3, height=1.75, sharex=True, sharey="col")
+    figure, axes = figures.panels(3, 3, height=1.9, sharex=True, sharey="col")
     for row, (design, rows) in zip(axes, drawn.groupby("design", sort=False), strict=True):
         for ax, (score, title) in zip(row, SCORES.items(), strict=True):
             figures.lines(ax, rows, "k0", score, by="rule")
-            ax.set(xscale="log", title=f"{design}: {title.lower()}")
+            ax.set(xscale="log", title=f"{design}:\n{title.lower()}")
             figures.ticks(ax, MODEL_SIZES)
     for ax in axes[0, 1:]:
         ax.set_yscale("symlog", linthresh=1)
@@ -476,10 +479,11 @@ many_correlated = (8, "Equal 0.5", 20)
 by_the_tests = missed.loc[[many, many_correlated]].drop(
     columns=["CV minimum", "CV, one s.e.", "Q to 4"]
 )
+attainable = choices.groupby(["size", "design", "k0"])["on the path"].mean()
 of_twenty = missed.loc[8].xs(20, level="k0")
 chapter.say(
     chapter.conclusion(
-        "The default range pays by stopping short where there are many modest signals.",
+        "The cost of the default range is that it stops short where there are many modest signals.",
         holds=of_twenty[DEFAULT] > of_twenty["Q to 35"],
     ),
     f"Of twenty signals of size 8 it misses {missed.loc[many, DEFAULT]:.1f} on independent columns",
@@ -495,14 +499,19 @@ chapter.say(
         ],
     ),
     f"On independent columns they miss {missed.loc[many, 'TailStop']:.2f} and",
-    f"{missed.loc[many, 'ForwardStop']:.0f}. [Equal signals](fk-power.py) are ForwardStop's hard",
-    "case. TailStop relies on the limit law, and under equal correlation it keeps",
+    f"{missed.loc[many, 'ForwardStop']:.0f}. These signals are equal, which",
+    "[weakens the p-values](fk-power.py) that ForwardStop uses; we did not try unequal ones.",
+    "TailStop relies on the limit law, and under equal correlation it keeps",
     f"{nulls_kept.loc[(20, 'Equal 0.5', 5), 'TailStop']:.1f} null columns beside five strong",
     "signals, where on independent columns it keeps",
     f"{nulls_kept.loc[(20, 'Independent', 5), 'TailStop']:.1f}.",
     chapter.conclusion(
-        "With twenty signals on correlated columns, no rule is right one time in twenty.",
-        holds=none_copes,
+        "With twenty signals on correlated columns, no rule is right one time in twenty. None",
+        "could be, since the path itself hardly ever passes through the true model.",
+        holds=[
+            none_copes,
+            attainable.xs(20, level="k0").drop("Independent", level="design") < 0.05,
+        ],
     ),
 )
 
@@ -520,6 +529,7 @@ chapter.table(
 )
 
 # %% What the real designs show
+real_attainable = real_choices.groupby("design")["on the path"].mean()
 leads_on_real = real_exact.idxmax(axis=1) == DEFAULT
 chapter.say(
     "The default range was chosen on Gaussian designs like those above, and the real ones played",
@@ -530,7 +540,8 @@ chapter.say(
         holds=leads_on_real,
     ),
     f"It is right only {real_exact[DEFAULT].min():.0%} to {real_exact[DEFAULT].max():.0%} of the",
-    "time.",
+    "time, where the path passes through the true model",
+    f"{real_attainable.min():.0%} to {real_attainable.max():.0%} of the time.",
 )
 
 # %% [markdown]
@@ -652,7 +663,8 @@ chapter.claim(
 size = size["Covariance test"].xs("orthogonal", level="design")
 chapter.say(
     chapter.conclusion(
-        "**Fixed weights keep the size between the two bounds; adaptive weights break it.**",
+        "**Fixed weights keep the size between 5% and the $\\chi^2_1$ law's; adaptive weights",
+        "break it.**",
         holds=adaptive_breaks_it,
     ),
     f"On the orthogonal design the size is {size['Fixed, 1 to 4']:.1%} with weights from 1 to 4,",
@@ -925,8 +937,8 @@ answers = [
         holds=spacing_mends,
     ),
     chapter.conclusion(
-        "With a few signals, the $Q$ selector is the best of the rules if its search ends at the",
-        "first plausible $Q$. With twenty on correlated columns, no rule works (X3).",
+        "With a few equal signals, the $Q$ selector is the best of the rules if its search ends at",
+        "the first plausible $Q$. With twenty on correlated columns, no rule works (X3).",
         holds=[default_leads, leads_on_real, none_copes],
     ),
     chapter.conclusion(

@@ -20,10 +20,11 @@ response. They sit on the columns that a lasso chose, which may favour the metho
 one. We keep the designs and the errors, and try two other truths, drawn afresh for each response.
 
 - **Shuffled.** The same coefficients, on random columns. Only their places change.
-- **Dense.** No coefficient is zero. The $j$-th largest has size $1/j$, with a random sign and
-  place.
+- **Dense.** No coefficient is zero. The $j$-th largest is proportional to $1/j$, with a random sign
+  and place. Their sum of squares is that of the study's truth.
 
-Each is scaled so that the signal-to-noise ratio is 1.
+The noise is the same under all three: that of the study at SNR 1. The variance of $X\beta$ is not,
+since it depends on which columns carry the coefficients.
 
 ## The baselines
 
@@ -58,14 +59,14 @@ chapter.require("resamples", resamples >= 2, "at least 2")
 
 # %% The experiment
 def with_truth(rng, scenario, truth):
-    """The scenario with other coefficients, scaled so that X beta has variance 1."""
+    """The scenario with other coefficients, of the same sum of squares."""
     p = len(scenario.beta)
     beta = {
         "Lasso fit": scenario.beta,
         "Shuffled": rng.permutation(scenario.beta),
         "Dense": rng.permutation(rng.choice([-1, 1], p) / np.arange(1, p + 1)),
     }[truth]
-    return replace(scenario, beta=beta / np.std(scenario.design.values @ beta))
+    return replace(scenario, beta=beta * np.linalg.norm(scenario.beta) / np.linalg.norm(beta))
 
 
 def least_squares(X, y):
@@ -176,8 +177,8 @@ covers_most = [
     above(interval, "De-biased", m, *setting).holds
     for (m, setting), interval in product(AGAINST, liu_yu.INTERVALS)
 ]
-ranking_leads = {(m, *s): above("ReDiscovery", m, "De-biased", *s) for m, s in AGAINST}
-orders_survive = costs_mse + covers_most + [lead.estimate > 0 for lead in ranking_leads.values()]
+orders_survive = costs_mse + covers_most
+lasso_leads = [above("ReDiscovery", "Lasso", "De-biased", *setting).holds for setting in SETTINGS]
 
 STYLES = {
     SIZE: {"color": figures.SKY, "marker": "P", "linestyle": "--"},
@@ -199,17 +200,18 @@ figures.finish(figure, "The truth", columns=3)
 chapter.figure(
     "x-truths",
     figure,
-    caption=f"""Part II's methods and three baselines under three truths, at SNR 1 with skewed
-    errors. The MSE is divided by the truth's sum of squares. Coverage is of the 20 largest
+    caption=f"""Part II's methods and three baselines under three truths, with the skewed
+    errors of SNR 1. The MSE is divided by the truth's sum of squares. Coverage is of the 20 largest
     coefficients; the de-biased lasso and least squares have their own interval in both panels.
     ReDiscovery is the mean over k = 1 to 20. There are {count} replicates of {B} resamples, and
     bars are two standard errors.""",
-    alt="""Eight panels. Under every truth the de-biased lasso has a larger MSE, better coverage and
-    a worse ranking than the lasso and LassoOLS. Marginal correlation ranks well only when the truth
-    is a lasso fit.""",
+    alt="""Eight panels. Under every truth the de-biased lasso has a larger MSE and better coverage
+    than the lasso and LassoOLS, and a worse ranking than the lasso. Marginal correlation ranks
+    better than the lasso only when the truth is a lasso fit.""",
     data=summary,
     holds=[
         *orders_survive,
+        *lasso_leads,
         *(
             above("ReDiscovery", "Lasso", MARGINAL, design, truth).holds == (truth != "Lasso fit")
             for design, truth in SETTINGS
@@ -231,27 +233,39 @@ chapter.claim(
     statement="""Do Part II's conclusions hold for a truth that is not itself a lasso fit, and
     against least squares and marginal correlation?""",
     rule="""Relative MSE, coverage by basic and by percentile intervals, ReDiscovery and the
-    intervals' mean length are reported, at SNR 1.""",
+    intervals' mean length are reported, with the errors of SNR 1.""",
     values=values,
     data=liu_yu.provenance(recordings),
 )
 
 # %% What the truth changes
-lead = {(design, truth): ranking_leads["LassoOLS", design, truth] for design, truth in SETTINGS}
+score = mean["ReDiscovery"]
+OTHERS = list(product(scenarios, ["Shuffled", "Dense"]))
+lead = {setting: above("ReDiscovery", "LassoOLS", "De-biased", *setting) for setting in SETTINGS}
 lead_shrinks = [
     lead[design, truth].estimate < lead[design, "Lasso fit"].estimate - 0.3
-    for design, truth in product(scenarios, ["Shuffled", "Dense"])
+    for design, truth in OTHERS
+]
+lead_goes = [not lead["Housing", truth].holds for truth in ("Shuffled", "Dense")]
+refit_is_not_best = [
+    not above("ReDiscovery", "LassoOLS", "Lasso", *other).holds for other in OTHERS
 ]
 chapter.say(
     chapter.conclusion(
-        "**The three orders survive, but a truth that is a lasso fit widens the gap in ranking.**",
-        holds=orders_survive + lead_shrinks,
+        "**The de-biased lasso keeps its place by MSE and by coverage, and the lasso its lead in",
+        "ranking. LassoOLS's lead owes much to the truth.**",
+        holds=orders_survive + lasso_leads + lead_shrinks,
     ),
     "On the housing design LassoOLS leads the de-biased lasso by",
     f"{lead['Housing', 'Lasso fit'].estimate:.1f} features, and by",
     f"{lead['Housing', 'Shuffled'].estimate:.1f} once the same coefficients are shuffled. On the",
     f"fMRI design the leads are {lead['fMRI', 'Lasso fit'].estimate:.1f} and",
     f"{lead['fMRI', 'Shuffled'].estimate:.1f}.",
+    chapter.conclusion(
+        "With the other truths it has no clear lead on the housing design, and none over the lasso",
+        "on either.",
+        holds=lead_goes + refit_is_not_best,
+    ),
 )
 
 # %% The type of interval
@@ -263,7 +277,7 @@ chapter.say(
         "The lasso's percentile intervals cover more than its basic ones only under that truth.",
         holds=[
             percentile_gains["Lasso fit"] > 0.05,
-            percentile_gains[["Shuffled", "Dense"]] < -0.05,
+            percentile_gains[["Shuffled", "Dense"]] < 0.02,
         ],
     ),
     f"On the fMRI design with shuffled coefficients they cover {shuffled['percentile']:.0%} of the",
@@ -271,13 +285,13 @@ chapter.say(
 )
 
 # %% The baselines
-score = mean["ReDiscovery"]
 marginal_wins = [
     above("ReDiscovery", MARGINAL, "Lasso", design, "Lasso fit").holds for design in scenarios
 ]
 chapter.say(
     chapter.conclusion(
-        "**With Part II's truth, marginal correlation ranks better than the bootstrapped lasso.**",
+        "**With Part II's truth and tuning, at SNR 1, marginal correlation ranks better than the",
+        "bootstrapped lasso.**",
         holds=marginal_wins,
     ),
     f"On the housing design they score {score['Housing', 'Lasso fit', MARGINAL]:.1f} and",
@@ -305,17 +319,18 @@ chapter.say(
 # %% The answer
 chapter.answer(
     chapter.conclusion(
-        "The orders hold. With two other truths the de-biased lasso still has the best coverage,",
-        "the largest MSE and the worst ranking of the three methods. But its deficit in ranking",
-        "shrinks.",
-        holds=orders_survive + lead_shrinks,
+        "Mostly. With two other truths the de-biased lasso still has the best coverage and the",
+        "largest MSE of the three methods, and the lasso still ranks better. But LassoOLS no",
+        "longer ranks clearly better than the lasso.",
+        holds=orders_survive + lasso_leads + refit_is_not_best,
     ),
-    f"On the housing design it falls from {lead['Housing', 'Lasso fit'].estimate:.1f} features to",
-    f"{lead['Housing', 'Shuffled'].estimate:.1f}, if the coefficients change places.",
+    "On the housing design its lead over the de-biased lasso falls from",
+    f"{lead['Housing', 'Lasso fit'].estimate:.1f} features to",
+    f"{lead['Housing', 'Shuffled'].estimate:.1f}, if the coefficients only change places.",
     chapter.conclusion(
-        "With Part II's own truth, plain correlation with the response ranks better than the",
-        "bootstrapped lasso. And where least squares exists it covers too, with somewhat longer",
-        "intervals.",
+        "With Part II's own truth and tuning, at SNR 1, plain correlation with the response ranks",
+        "better than the bootstrapped lasso. And where least squares exists it covers too, with",
+        "somewhat longer intervals.",
         holds=[*marginal_wins, ols_covers, 1 < ols["length"] / debiased["length"] < 1.3],
     ),
 )

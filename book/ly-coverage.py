@@ -375,8 +375,8 @@ chapter.say(
     ),
     f"On the fMRI design at SNR 2, LassoOLS reports $[0, 0]$ for {at_zero['zero']:.0%} of the",
     f"zeros, and for {at_zero['small']:.0%} of the small coefficients and {at_zero['large']:.0%}",
-    "of the large ones. A short interval shows that the method is consistent in leaving a feature",
-    "out. It does not show that the effect is small.",
+    "of the large ones. A short interval shows that the method steadily leaves a feature out. It",
+    "does not show that the effect is small.",
 )
 
 # %% [markdown]
@@ -528,9 +528,9 @@ chapter.say(
         ],
     ),
     f"The wild bootstrap's familywise error there is {wild_hard['Familywise error']:.0f}%.",
-    "If the lasso misses both members of a cancelling pair, the last term of the",
-    "[de-biasing identity](ly-designs.py#equation-debiasing) is large, and a bootstrap built",
-    "around that lasso cannot see what it missed.",
+    "We have not isolated the cause. But if the lasso misses both members of a cancelling pair,",
+    "the last term of the [de-biasing identity](ly-designs.py#equation-debiasing) is large, and a",
+    "bootstrap built around that lasso cannot see what it missed.",
 )
 
 # %% The default

@@ -146,7 +146,7 @@ def compare(id, design, method, original):
             figures.points(ax, rows[chosen], "LassoOLS", method, label=label, color=colour)
         ax.set(xscale="log", yscale="log", title=f"SNR {snr:g}: {part}", xticks=[CUT, 1e-4, 1])
         low, high = ax.get_ylim()
-        ax.set_ylim(min(low, high / 20), high)  # each panel has its own, of a decade or more
+        ax.set_ylim(min(low, high / 100), high)  # each panel has its own, of two decades or more
         ax.plot([CUT, 1], [CUT, 1], color="0.4", linewidth=0.8)
     figures.finish(figure, "LassoOLS", name.capitalize())
     chapter.figure(
@@ -303,8 +303,9 @@ for part in [*PAPER_PARTS, "corrected bias²"]:
 chapter.table(
     "ly-ranges",
     pd.DataFrame(rows),
-    caption="""By what percentage one method's total is below another's. A negative entry means that
-    it is above. Errors are skewed; standard errors are in brackets.""",
+    caption=f"""By what percentage one method's total is below another's. A negative entry means
+    that it is above. There are {count} replicates with skewed errors, and standard errors are in
+    brackets. LY3b measures the bias on the housing design again, with ten times as many.""",
     digits=2,
 )
 
@@ -343,16 +344,16 @@ provenance = liu_yu.provenance(recordings)
 range_rule = f"{claims.ORDERING} The ranges are compared, and not scored."
 chapter.claim(
     "LY5",
-    statement="""The lasso's total variance is 35–72% below LassoOLS's and 81–99% below the
-    de-biased lasso's.""",
+    statement="""The lasso's total variance is below LassoOLS's and the de-biased lasso's. (The
+    paper's margins are 35–72% and 81–99%.)""",
     rule=range_rule,
     parts=lasso_is_lowest("variance"),
     data=provenance,
 )
 chapter.claim(
     "LY6",
-    statement="""The lasso's total MSE is 11–30% below LassoOLS's and 86–99% below the de-biased
-    lasso's.""",
+    statement="""The lasso's total MSE is below LassoOLS's and the de-biased lasso's. (The
+    paper's margins are 11–30% and 86–99%.)""",
     rule=range_rule,
     parts=lasso_is_lowest("MSE"),
     data=provenance,
@@ -507,9 +508,10 @@ def reading(against_debiased, against_lasso):
 
 chapter.claim(
     "LY3",
-    statement="""LassoOLS's total squared bias is 4–16% below the de-biased lasso's and 84–98% below
-    the lasso's.""",
-    rule=f"{range_rule} The order on the housing design rests on {10 * count:,} responses.",
+    statement="""LassoOLS's total squared bias is below the de-biased lasso's and the lasso's. (The
+    paper's margins are 4–16% and 84–98%.)""",
+    rule=f"""{range_rule} The order on the housing design rests on {10 * count:,} responses,
+    and the ranges on {count}.""",
     parts=[
         claims.Part("On the fMRI design, LassoOLS has the least total bias.", on_fmri),
         claims.Part("On the housing design, LassoOLS has the least total bias.", on_housing),

@@ -259,11 +259,11 @@ between its two plotted values.
 # %% The nodewise penalties
 chapter.say(
     f"Our automatic nodewise penalty is {nodewise['fMRI']:.3f} on the fMRI design and",
-    f"{nodewise['Housing']:.3f} on the housing design. We also try 0.1 and 0.4. The number of",
-    "resamples is varied [with the rankings](ly-ranking.py#ly-resamples).",
+    f"{nodewise['Housing']:.3f} on the housing design. We also try 0.02, 0.1 and 0.4. The number",
+    "of resamples is varied [with the rankings](ly-ranking.py#ly-resamples).",
 )
 
-# %% The experiment: nine variants on the study's responses
+# %% The experiment: ten variants on the study's responses
 VARIANTS = {
     "Lasso, wild": (Lasso(), "wild"),
     "Lasso, one s.e.": (Lasso("cv-1se"), "residual"),
@@ -272,6 +272,7 @@ VARIANTS = {
     "LassoOLS, lasso's penalty": (None, "residual"),
     "De-biased, residual": (DebiasedLasso(method="nodewise"), "residual"),
     "De-biased, CV minimum": (DebiasedLasso("cv", method="nodewise"), "wild"),
+    "De-biased, nodewise 0.02": (DebiasedLasso(nodewise_alpha=0.02, method="nodewise"), "wild"),
     "De-biased, nodewise 0.1": (DebiasedLasso(nodewise_alpha=0.1, method="nodewise"), "wild"),
     "De-biased, nodewise 0.4": (DebiasedLasso(nodewise_alpha=0.4, method="nodewise"), "wild"),
 }
@@ -294,6 +295,7 @@ fmri_variants = by_variant.loc["fMRI"]
 housing_variants = by_variant.loc["Housing"]
 SIMPLER = ["Lasso", "LassoOLS"]
 both = [fmri_variants, housing_variants]
+middle = "De-biased, nodewise 0.02"
 larger = "De-biased, nodewise 0.1"
 largest = "De-biased, nodewise 0.4"
 
@@ -315,7 +317,7 @@ chapter.figure(
     caption=f"""The three methods under other tuning, at SNR 1. A bare name is the book's default,
     from the study's first {fewer} replicates. {METRICS} Each variant has those {fewer} responses
     and {B} resamples, and bars are two standard errors.""",
-    alt="""Dot plots of five metrics for twelve variants. The largest nodewise penalty gives the
+    alt="""Dot plots of five metrics for thirteen variants. The largest nodewise penalty gives the
     de-biased lasso more bias, less coverage and a better ranking than the default.""",
     data=tuning,
     holds=[
@@ -335,7 +337,7 @@ chapter.claim(
     "X7",
     statement="""Which of Liu and Yu's conclusions survive other choices of the tuning that they
     leave unstated?""",
-    rule="""MSE, bias, ranking, and coverage by both types of interval are reported for twelve
+    rule="""MSE, bias, ranking, and coverage by both types of interval are reported for thirteen
     variants, at SNR 1.""",
     values=values,
     data=provenance,
@@ -367,7 +369,7 @@ chapter.say(
         holds=[
             *(always_above(rows, BASIC, "De-biased", m) for rows in both for m in SIMPLER),
             *(
-                always_above(rows.drop([larger, largest]), PERCENTILE, "De-biased", m)
+                always_above(rows.drop([middle, larger, largest]), PERCENTILE, "De-biased", m)
                 for rows in both
                 for m in SIMPLER
             ),
@@ -381,12 +383,11 @@ chapter.say(
 
 # %% What a larger nodewise penalty does
 bias_ratio = housing_variants.loc[larger, BIAS] / housing_variants.loc["Lasso", BIAS]
-ranks_alike = [
-    abs(rows.loc[larger, RANKING] - rows.loc["LassoOLS", RANKING]) < 0.6 for rows in both
-]
+gaps = [rows.loc["LassoOLS", RANKING] - rows[RANKING] for rows in both]
+ranks_alike = [gap[larger] < gap["De-biased"] / 3 for gap in gaps]
 chapter.say(
     chapter.conclusion(
-        "At a nodewise penalty of 0.1, the de-biased lasso ranks about as well as LassoOLS.",
+        "A nodewise penalty of 0.1 removes most or all of LassoOLS's lead in ranking.",
         holds=ranks_alike,
     ),
     f"The two score {housing_variants.loc[larger, RANKING]:.1f} and",
@@ -397,19 +398,28 @@ chapter.say(
     "On the housing design the squared bias of the non-zero coefficients is then",
     f"{bias_ratio:.0f} times the lasso's, and their coverage is",
     f"{housing_variants.loc[larger, BASIC]:.0%}.",
+)
+
+# %% The penalty between
+on_housing, on_fmri = housing_variants.loc[middle], fmri_variants.loc[middle]
+like_the_paper = [
+    *(is_above(on_housing, housing_variants.loc[method], BIAS) for method in SIMPLER),
+    is_above(fmri_variants.loc["LassoOLS"], on_fmri, BIAS),
+    *(is_above(rows.loc["LassoOLS"], rows.loc[middle], RANKING) for rows in both),
+    *(rows.loc[middle, BASIC] > 0.925 for rows in both),
+]
+chapter.say(
     chapter.conclusion(
-        "That is the order by bias that the paper reports for its housing data, and that we did",
-        "not find under our defaults (LY4), so tuning may explain the difference. It cannot be the",
-        "whole story: no penalty that we tried gives both the paper's bias and its ranking.",
-        holds=[
-            bias_ratio > 1,
-            *(
-                not is_above(row, housing_variants.loc["Lasso"], BIAS)
-                or not is_above(housing_variants.loc["LassoOLS"], row, RANKING)
-                for _, row in housing_variants.query("estimator == 'De-biased'").iterrows()
-            ),
-        ],
+        "**A nodewise penalty of 0.02 gives the paper's pattern on both designs.** For the",
+        "non-zero coefficients the de-biased lasso is then the most biased method on the housing",
+        "design, and less biased than LassoOLS on the fMRI design. It still covers, and still",
+        "ranks worse than LassoOLS.",
+        holds=like_the_paper,
     ),
+    "On the housing design its squared bias is",
+    f"{on_housing[BIAS] / housing_variants.loc['Lasso', BIAS]:.1f} times the lasso's, and it",
+    f"covers {on_housing[BASIC]:.0%}. So tuning could explain why LY4 fails here. We found this",
+    "penalty by trying several, so the verdict stays with the automatic one.",
 )
 
 # %% What the refit's penalty does
@@ -428,10 +438,10 @@ chapter.say(
 """
 ## Basic or percentile?
 
-On both stand-ins, percentile intervals [cover more](ly-coverage.py#ly-coverage-grid) of the
-non-zero coefficients than basic ones. But most of those are faint. Before making a default of that,
-we try both types on [seven real designs](real-designs.py), and on a Gaussian design with four
-strong signals. We add partial ridge, which the next section explains.
+With Part II's truth, percentile intervals [cover more](ly-coverage.py#ly-coverage-grid) of the
+non-zero coefficients than basic ones. With [other truths](ly-baselines.py#x-truths) they need not.
+So, to choose a default, we try both types on [seven real designs](real-designs.py), and on a
+Gaussian design with four strong signals. We add partial ridge, which the next section explains.
 """
 
 
@@ -575,9 +585,9 @@ for ax, (title, metric) in zip(
     for name in list(RIDGES)[:-1]:
         position = compared.loc[name, [MSE, metric]].tolist()
         text = name.removeprefix("ridge ")
-        ax.annotate(text, position, xytext=(4, -11), textcoords="offset points")
+        ax.annotate(text, position, xytext=(-3, 7), textcoords="offset points")
     figures.guide(ax, 0.95)
-    ax.set(xscale="log", title=f"{title} intervals", ylim=(0, 1))
+    ax.set(xscale="log", title=f"{title} intervals", ylim=(0, 1.06))
     ax.margins(x=0.12)
 figures.finish(figure, MSE, "Coverage of non-zeros", columns=5)
 chapter.figure(
@@ -699,7 +709,7 @@ entry_leads = [
 ]
 size_beats_its_bootstrap = [lead(*setting, SIZE, "Lasso").holds for setting in settings]
 size_is_never_behind = [
-    lead(*setting, SIZE, method).within(low=-0.35).holds
+    lead(*setting, SIZE, method).within(low=-1 / 3).holds
     for setting in settings
     for method in liu_yu.METHODS
 ]
@@ -755,8 +765,9 @@ chapter.say(
     f"{mean_score.loc[('Housing', 5), 'best']:.1f}.",
     chapter.conclusion(
         "So it gains less from better data. The size of the cross-validated lasso's coefficient",
-        "beats the bootstrapped lasso at every SNR on both designs, and is level with LassoOLS or",
-        "above it. With this truth, the bootstrap does not make the ranking better.",
+        "beats the bootstrapped lasso at every SNR on both designs, and is above LassoOLS or",
+        "within a third of a feature of it. With this truth, the bootstrap does not make the",
+        "ranking better.",
         holds=[
             high[ENTRY] - low[ENTRY] < high["best"] - low["best"],
             *size_beats_its_bootstrap,
@@ -921,8 +932,8 @@ chapter.say(
 answers = [
     chapter.conclusion(
         "At our default tuning, making the housing predictors Gaussian changes little (X6). A",
-        "larger nodewise penalty reproduces the paper's finding on bias (X7).",
-        holds=[*alike, bias_ratio > 1],
+        "larger nodewise penalty gives the paper's finding on bias for that design (X7).",
+        holds=alike + like_the_paper,
     ),
     chapter.conclusion(
         "The order of the methods by MSE survives every tuning that we tried. **The order by",
@@ -930,8 +941,8 @@ answers = [
         holds=mse_survives + ranks_alike,
     ),
     chapter.conclusion(
-        "Percentile intervals cover more than basic ones on the stand-ins, but the lasso's fail on",
-        "strong signals (Figure x-intervals).",
+        "With Part II's truth percentile intervals cover more than basic ones, but the lasso's",
+        "fail on strong signals (Figure x-intervals).",
         holds=[
             *(rows.loc[SIMPLER, PERCENTILE] > rows.loc[SIMPLER, BASIC] for rows in both),
             strong["percentile"] < 0.3,

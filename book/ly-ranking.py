@@ -241,8 +241,11 @@ chapter.claim(
     own judgement, comparable means no more than a quarter of a feature worse, with three standard
     errors to spare.""",
     parts=[
-        claims.Part("Of three levels, the 99% interval makes the best ranking.", widest_is_best),
-        claims.Part("The generalized t ranks about as well as the t-statistic.", comparable),
+        claims.Part(
+            "Pooled over the settings, the 99% interval ranks best for the lasso and LassoOLS.",
+            widest_is_best,
+        ),
+        claims.Part("The generalized t ranks no worse than the t-statistic.", comparable),
     ],
     data=provenance,
 )
@@ -261,14 +264,17 @@ chapter.say(
             wider_gains.sel(estimator="LassoOLS", design="Housing") < 0,
         ],
     ),
-    "A feature that is selected in few resamples has a very short 90% interval, which inflates its",
-    "ratio; the wider level is harder to fool.",
+    "A likely reason is that a feature which few resamples select has a very short 90% interval,",
+    "and so a large ratio.",
     chapter.conclusion(
         "The lasso's lead depends on this choice. On the fMRI design at SNR 2, **with 90% or 95%",
         "intervals it ranks worse than the de-biased lasso**.",
         holds=[claims.positive("", lasso_trails.sel(ranking=r)).holds for r in ("90%", "95%")],
     ),
     f"With 95% intervals it scores {at_95['Lasso']:.1f}, against {at_95['De-biased']:.1f}.",
+    "Pooled, the lasso's score with the 99% interval, less that with the t-statistic, is",
+    f"{mean_margin['Lasso', 't-statistic']:+.1f}. We do not count a better ranking against the",
+    "word *comparable*.",
 )
 
 # %% What the baseline shows
@@ -401,8 +407,9 @@ chapter.say(
 """
 ## The lasso or LassoOLS?
 
-The paper closes by suggesting LassoOLS above SNR 2 and the lasso otherwise. It names no metric, so
-we use both of its own.
+The paper closes by suggesting LassoOLS above SNR 2 and the lasso otherwise. It names no metric. We
+read it as advice on ranking, since it speaks of bootstraps and has found the lasso's MSE the
+smaller, and we report the MSE beside that.
 """
 
 # %% Draw what refitting gains
@@ -431,6 +438,7 @@ mse_below = advised_leads(mse_fall, "relative MSE", [0.5, 1, 2])
 refit_ranks_better_only_below = [
     *(value.fails for value in ranking_below),
     *(value.estimate < 0.25 for value in ranking_above),
+    ranking_above[-1].fails,  # on the housing design
 ]
 lasso_has_less_mse = [value.fails for value in mse_above] + [value.holds for value in mse_below]
 
@@ -447,8 +455,8 @@ chapter.figure(
     caption=f"""What refitting by least squares gains over the lasso. Values above zero favour
     LassoOLS. There are {count} replicates with skewed errors, and bars are two standard errors of
     the paired difference.""",
-    alt="""Refitting improves the ranking at signal-to-noise ratios up to 2 and hardly or not at all
-    at 5, and raises the MSE at all of them.""",
+    alt="""Refitting improves the ranking at signal-to-noise ratios up to 2, and at 5 worsens it on
+    the housing design. It raises the MSE at every ratio.""",
     data=gains,
     holds=refit_ranks_better_only_below + lasso_has_less_mse,
 )
@@ -457,12 +465,13 @@ chapter.figure(
 chapter.claim(
     "LY10",
     statement="LassoOLS seems the better method above SNR 2, and the lasso otherwise.",
-    rule=f"Judged by ReDiscovery and by total MSE. {claims.ORDERING}",
+    rule=f"Judged by ReDiscovery. {claims.ORDERING}",
     parts=[
-        claims.Part("Above SNR 2, LassoOLS is better than the lasso at ranking.", ranking_above),
-        claims.Part("Above SNR 2, LassoOLS is better than the lasso by MSE.", mse_above),
-        claims.Part("Up to SNR 2, the lasso is better than LassoOLS at ranking.", ranking_below),
-        claims.Part("Up to SNR 2, the lasso is better than LassoOLS by MSE.", mse_below),
+        claims.Part("Above SNR 2, LassoOLS ranks better than the lasso.", ranking_above),
+        claims.Part("Up to SNR 2, the lasso ranks better than LassoOLS.", ranking_below),
+        claims.Part(
+            "The same advice, read as about the MSE.", [v.reported() for v in mse_above + mse_below]
+        ),
     ],
     data=provenance,
 )
@@ -470,9 +479,9 @@ chapter.claim(
 # %% What refitting shows
 chapter.say(
     chapter.conclusion(
-        "By MSE the lasso wins at every SNR. By ranking, LassoOLS leads at low SNR, and its lead",
-        "is all but gone by SNR 5. That agrees with the paper's own ranking results, and is the",
-        "reverse of its closing advice if that is read as advice on ranking.",
+        "By MSE the lasso wins at every SNR. By ranking, LassoOLS leads at low SNR, but by SNR 5",
+        "its lead is all but gone on the fMRI design, and reversed on the housing one. That agrees",
+        "with the paper's own ranking results, and is the reverse of its closing advice.",
         holds=refit_ranks_better_only_below + lasso_has_less_mse,
     ),
     "The two methods also differ in their penalties, since each cross-validates its own fit;",
@@ -485,7 +494,7 @@ chapter.say(
 ## The rest of the grid, and the cost
 
 The paper shows SNR 0.5 and 2 with skewed errors, and says that its other settings lead to the same
-conclusions. We check its three main ones in each of the other twelve settings. It also notes that
+conclusions. We check its four main ones in each of the other twelve settings. It also notes that
 bootstrapping the lasso can be cheaper than the de-biased lasso when there are fewer resamples than
 columns. Seconds depend on the software, so we count the lasso problems that our solver is actually
 handed, with the penalties given.
@@ -525,6 +534,13 @@ chapter.claim(
         claims.Part(
             f"{ALSO} ranks worse than LassoOLS.",
             elsewhere("ReDiscovery, LassoOLS minus De-biased", lead.sel(lasso_ols)),
+        ),
+        claims.Part(
+            "In the other settings too, LassoOLS ranks better than the lasso.",
+            elsewhere(
+                "ReDiscovery, LassoOLS minus Lasso",
+                lead.sel(lasso_ols) - lead.sel(estimator="Lasso"),
+            ),
         ),
     ],
     data=provenance,
@@ -583,7 +599,7 @@ chapter.answer(
         "SNR.",
         holds=both_lead + refit_ranks_better_only_below,
     ),
-    "The order depends on the level of the interval and on the nodewise penalty (X7), and the size",
-    "of the gap on the truth (X14).",
+    "The order depends on the level of the interval, on the nodewise penalty (X7), and on the",
+    "truth (X14).",
 )
 chapter.references()

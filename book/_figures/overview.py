@@ -5,6 +5,12 @@ from lassobook.publishing import figures
 WIDTHS = [10, 50, 300, 2000]
 SNRS = [0.5, 1, 2, 5]
 HOUSING = "design == 'Housing' and errors == 'skewed'"
+BESIDE = {"textcoords": "offset points", "va": "center", "fontsize": 7.5, "linespacing": 0.9}
+NUDGES = {
+    ("LassoOLS", "percentile"): -3,
+    ("Lasso", "basic"): 3,
+    ("LassoOLS", "basic"): -5,
+}  # points
 
 
 def limit_law(ax, numbers):
@@ -12,7 +18,7 @@ def limit_law(ax, numbers):
     styles = {
         "Independent": {"color": figures.BLACK, "marker": "o"},
         "AR(1) 0.5": {"color": figures.SKY, "marker": "s"},
-        "Equal 0.5": {"color": figures.RED, "marker": "v", "linestyle": "--"},
+        "Equal 0.5": {"color": figures.ORANGE, "marker": "v", "linestyle": "--"},
     }
     table = table[table["design"].isin(styles)]
     for design, rows in table.groupby("design", sort=False):
@@ -27,7 +33,8 @@ def power(ax, numbers):
     table = numbers("fk-fig4").query("signals == 2 and design == 'orthogonal'")
     names = {"RSS drop": "Drop in RSS", "Covariance, simulated": "Covariance test"}
     table = table[table["test"].isin(names)]
-    figures.lines(ax, table.replace({"test": names}), "theta", "power", by="test")
+    for (test, name), colour in zip(names.items(), [figures.PURPLE, figures.BLACK], strict=True):
+        figures.lines(ax, table[table["test"] == test], "theta", "power", label=name, color=colour)
     ax.set(xlabel="Size of two equal signals", ylabel="Power", ylim=(0, 1.03))
     ax.legend()
     return table
@@ -40,16 +47,19 @@ def coverage(ax, numbers):
     for (method, interval), rows in table.groupby(["estimator", "interval"], sort=False):
         dashes = "--" if interval == "percentile" else "-"
         figures.lines(ax, rows, "snr", "coverage", label=method, linestyle=dashes)
-    figures.guide(ax, 0.95)
-    ax.set(ylabel="Coverage of small signals", ylim=(0, 1.03))
+        name = method if interval == "studentised" else f"{method},\n{interval}"
+        end = rows[["snr", "coverage"]].iloc[-1].tolist()
+        ax.annotate(name, end, (6, NUDGES.get((method, interval), 0)), **BESIDE)
+    ax.hlines(0.95, SNRS[0], SNRS[-1], color="0.4", linestyle=":", linewidth=1)
+    ax.set(ylabel="Coverage of small signals", xlim=(0.44, 13), ylim=(0, 1.03))
     return table
 
 
 def squared_error(ax, numbers):
     table = numbers("ly-totals").query(f"{HOUSING} and part == 'MSE'")
     figures.lines(ax, table, "snr", "total", by="estimator")
-    ax.set(yscale="log", ylabel="Total MSE")
-    ax.legend()
+    ax.set(yscale="log", ylabel="Total MSE", ylim=(None, 12))
+    ax.legend(loc="upper right")
     return table
 
 
@@ -80,17 +90,18 @@ def real_designs(ax, numbers):
 
 PANELS = {
     "a": ("Equal correlation defeats the limit law", limit_law),
-    "b": ("Equal signals cost the test its power", power),
+    "b": ("Equal signals cost the test power", power),
     "c": ("Of three methods, only de-biasing covers", coverage),
     "d": ("It pays for that in squared error", squared_error),
-    "e": ("It ranks the features worst", ranking),
+    "e": ("At our tuning, it ranks worst", ranking),
     "f": ("On real designs it too can fail", real_designs),
 }
 
 
 def draw(numbers):
     """`numbers` gives the table of a figure, by its id."""
-    figure, axes = figures.panels(3, 2, height=2.2)
+    figure, axes = figures.panels(3, 2, height=2.3)
+    figure.get_layout_engine().set(hspace=0.07)
     drawn = {}
     for ax, (letter, (title, panel)) in zip(axes.flat, PANELS.items(), strict=True):
         drawn[letter] = panel(ax, numbers)
@@ -103,8 +114,7 @@ def draw(numbers):
         caption="""The book's main findings. (a) The distance of the second covariance statistic
         from its limit, with 2000 rows, from Figure x-limit. (b) Power on an orthogonal design, from
         Figure fk-fig4. (c to e) Three methods on the housing stand-in, with a truth that is a lasso
-        fit, from Figure ly-coverage-grid, Figure ly-totals and Figure x-entry. In (c) the lasso and
-        LassoOLS have basic intervals where solid and percentile ones where dashed. (f) The
+        fit, from Figure ly-coverage-grid, Figure ly-totals and Figure x-entry. (f) The
         published de-biased lasso and the library's default, from Figure real-validity. Dotted lines
         are 95%, and bars are two standard errors.""",
         alt="""Six panels. The second statistic nears its limit with more columns, except under

@@ -1,5 +1,6 @@
 """The fields that the book's Markdown pages can use: the scorecard, the indexes, provenance."""
 
+import html
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -123,10 +124,19 @@ class BookFields:
     def _part(self, prefix: str) -> list[ClaimRecord]:
         return [claim for claim in self.catalogue.claims.values() if claim.prefix == prefix]
 
+    def _with_statement(self, claim: ClaimRecord, assertion: Assertion) -> str:
+        """A link that on the web shows the assertion's words under the pointer."""
+        if not self.web:
+            return _assertion_link(assertion)
+        address = f"{claim.page}#{assertion.anchor}"
+        title = html.escape(assertion.statement)
+        return f'<a class="reference" href="{address}" title="{title}">{assertion.id}</a>'
+
     def _tally(self, prefix: str, verdict: str) -> str:
         """How many of a paper's assertions have a verdict, and which."""
         named = [
-            _assertion_link(assertion) + ("†" if claim.other_verdicts(assertion) else "")
+            self._with_statement(claim, assertion)
+            + ("†" if claim.other_verdicts(assertion) else "")
             for claim in self._part(prefix)
             for assertion in claim.assertions
             if assertion.verdict == verdict

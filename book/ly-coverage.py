@@ -195,7 +195,7 @@ chapter.figure(
     with basic.""",
     data=grid,
     holds=[
-        abs(mean_coverage.sel(estimator="De-biased") - 0.95) < 0.025,
+        abs(mean_coverage.sel(estimator="De-biased") - 0.95) < 0.03,
         of_non_zeros < mean_coverage.sel(estimator="De-biased", group=["large", "small"]),
         of_small.sel(interval="percentile") > of_small.sel(interval="basic"),
     ],

@@ -192,6 +192,21 @@ def test_a_relative_path_follows_the_working_directory(tmp_path, monkeypatch, jo
     assert first(one) == 205
 
 
+def test_looking_up_a_package_does_not_tie_a_result_to_the_working_directory(tmp_path):
+    script = """
+import os
+from importlib.metadata import version
+from lassobook.simulation import simulate
+one = lambda rng: {"version": version("pytest"), "stamp": os.urandom(8).hex()}
+print(simulate(one, 2, 0, "a")["stamp"])
+"""
+    stamps = set()
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        stamps.add(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / name))
+    assert len(stamps) == 1
+
+
 def test_an_environment_variable_is_read_afresh(monkeypatch):
     one = define("def one(rng): return {'v': os.environ['RHO']}")
     for value in "12":

@@ -11,7 +11,9 @@ from .parcels import INSTALLED
 
 Inputs = dict[str, Any]  # by path: a file's size and time of last change, or a folder's names
 HERE = "."  # stands for the working directory, from which any other path may have been made
-NOT_DATA = (*INSTALLED, "/proc/", "/sys/", "/dev/")
+# Python's own archive is on sys.path, and is tried whenever a package's metadata is looked up.
+ARCHIVES = [path for path in sys.path if path.startswith(sys.base_prefix) and path.endswith(".zip")]
+NOT_DATA = (*INSTALLED, *ARCHIVES, "/proc/", "/sys/", "/dev/")
 COMPILED = (".pyc", ".nbi", ".nbc")
 _watching: dict[int, Inputs] = {}
 

@@ -19,7 +19,7 @@ Following the paper, we call the 20 largest true coefficients *large* and the ot
 bootstraps of the lasso and LassoOLS. That decides much of their coverage, so we report both the
 *basic* and the *percentile* type. The de-biased lasso has one, the studentised interval.
 
-Three chapters share the experiment below. Its replicate can be edited, and an edit reruns the
+Several chapters share the experiment below. Its replicate can be edited, and an edit reruns the
 study.
 """
 

@@ -30,7 +30,7 @@ From the [de-biasing identity](ly-designs.py#equation-debiasing) one can guess t
 de-biased lasso pays a variance of at least $\sigma^2/n$ for each of the $p$ columns. The lasso pays
 only for those that it selects.
 
-Three chapters share the experiment below. Its replicate can be edited, and an edit reruns the
+Several chapters share the experiment below. Its replicate can be edited, and an edit reruns the
 study.
 """
 

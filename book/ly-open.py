@@ -585,7 +585,8 @@ for ax, (title, metric) in zip(
     for name in list(RIDGES)[:-1]:
         position = compared.loc[name, [MSE, metric]].tolist()
         text = name.removeprefix("ridge ")
-        ax.annotate(text, position, xytext=(-3, 7), textcoords="offset points")
+        offset = (-3, -13) if metric == BASIC else (-3, 7)  # clear of the paired point
+        ax.annotate(text, position, xytext=offset, textcoords="offset points")
     figures.guide(ax, 0.95)
     ax.set(xscale="log", title=f"{title} intervals", ylim=(0, 1.06))
     ax.margins(x=0.12)

@@ -84,7 +84,7 @@ def real_designs(ax, numbers):
     ax.axvline(0.95, color="0.4", linestyle=":", linewidth=1)
     ax.set(xlabel="Coverage of signals", xlim=(0, 1.03))
     ax.invert_yaxis()
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper left", frameon=True)
     return table
 
 

@@ -72,7 +72,7 @@ class DebiasedLasso(_LassoBase):
     dimensional linear models. *Journal of the Royal Statistical Society, Series B* 76, 217-242.
 
     van de Geer, Bühlmann, Ritov and Dezeure (2014). On asymptotically optimal confidence regions
-    and tests for high-dimensional models. *The Annals of Statistics* 42.
+    and tests for high-dimensional models. *The Annals of Statistics* 42, 1166-1202.
 
     Examples
     --------

@@ -61,7 +61,7 @@ def solution_path(
     References
     ----------
     Efron, Hastie, Johnstone and Tibshirani (2004). Least angle regression. *The Annals of
-    Statistics* 32.
+    Statistics* 32, 407-499.
 
     Fan and Li (2001). Variable selection via nonconcave penalized likelihood and its oracle
     properties. *Journal of the American Statistical Association* 96, 1348-1360.

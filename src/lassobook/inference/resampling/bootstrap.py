@@ -77,7 +77,7 @@ def bootstrap(  # noqa: PLR0917  (a released signature)
     References
     ----------
     Dezeure, Bühlmann and Zhang (2017). High-dimensional simultaneous inference with the
-    bootstrap. *TEST* 26.
+    bootstrap. *TEST* 26, 685-719.
 
     Liu and Yu (2017). Comments on: High-dimensional simultaneous inference with the bootstrap.
     *TEST* 26, 740-750.

@@ -64,9 +64,9 @@ def test_a_downloaded_notebook_tells_of_the_new_run_alone(tmp_path):
     assert "pip install" in rerun
     assert power_at_four(tmp_path) in rerun
     assert power_at_four(tmp_path) not in published
-    assert rerun.count(f"({MARK})") == 2
+    assert rerun.count(f"({MARK})") == 2 + 6  # the claims, and their parts
     assert "(*At the paper's setting:* Much, when" in rerun
-    for usual in ("p = 10", "4,000", "Corresponds to"):
+    for usual in ("p = 10", "10,000", "Corresponds to"):
         assert usual in published
         assert usual not in rerun
 
@@ -145,7 +145,7 @@ def test_change_save_and_run_all_in_jupyterlab(lab, tmp_path):
     lab.keyboard.press("Shift+End")
     lab.keyboard.insert_text("\nreplicates = 200\nn = 100\np = 50")
     lab.keyboard.press("Control+s")
-    edited = original.replace("= 4000\nn = 100\np = 10\n", "= 200\nn = 100\np = 50\n")
+    edited = original.replace("= 10000\nn = 100\np = 10\n", "= 200\nn = 100\np = 50\n")
     wait_until(lambda: script.read_text("utf-8") not in (original, ""))
     assert script.read_text("utf-8") == edited  # saving changes nothing else
 
@@ -157,7 +157,7 @@ def test_change_save_and_run_all_in_jupyterlab(lab, tmp_path):
     expect(notebook.locator(".jp-RenderedMarkdown", has_text="$")).to_have_count(0, timeout=SLOW)
     prose = " ".join(rendered.all_inner_texts())
     assert power_at_four(tmp_path / "book") in prose
-    assert len(re.findall(rf"FK\d+: [a-z ]+ \({MARK}\)", prose)) == 2
+    assert len(re.findall(rf"FK\w+: [a-z ]+ \({MARK}\)", prose)) == 2 + 6
     assert [raw for raw in ("{{", "{cite", "{eq}", "](", ")=", "<a ") if raw in prose] == []
     assert notebook.locator(".jp-RenderedImage img").count() == 2
     assert notebook.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0

@@ -23,7 +23,8 @@ def limit_law(ax, numbers):
     table = table[table["design"].isin(styles)]
     for design, rows in table.groupby("design", sort=False):
         figures.lines(ax, rows, "p", "KS distance", label=design, **styles[design])
-    ax.set(xscale="log", xlabel="Columns p", ylabel="KS distance of $T_2$", ylim=(0, 0.34))
+    ax.set(xscale="log", xlabel="Columns p", ylabel="KS distance of $T_2$")
+    ax.set_ylim(0, 1.4 * ax.get_ylim()[1])  # with room for the legend
     figures.ticks(ax, WIDTHS)
     ax.legend(loc="upper center", ncols=2, columnspacing=1)
     return table

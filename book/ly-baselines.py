@@ -262,8 +262,8 @@ chapter.say(
     f"fMRI design the leads are {lead['fMRI', 'Lasso fit'].estimate:.1f} and",
     f"{lead['fMRI', 'Shuffled'].estimate:.1f}.",
     chapter.conclusion(
-        "With the other truths it has no clear lead on the housing design, and none over the lasso",
-        "on either.",
+        "With the other truths LassoOLS has no clear lead on the housing design, and none over the",
+        "lasso on either.",
         holds=lead_goes + refit_is_not_best,
     ),
 )
@@ -274,7 +274,8 @@ percentile_gains = (of_lasso["percentile"] - of_lasso["basic"]).unstack("truth")
 shuffled = of_lasso.loc["fMRI", "Shuffled"]
 chapter.say(
     chapter.conclusion(
-        "The lasso's percentile intervals cover more than its basic ones only under that truth.",
+        "The lasso's percentile intervals cover more than its basic ones only with Part II's",
+        "truth.",
         holds=[
             percentile_gains["Lasso fit"] > 0.05,
             percentile_gains[["Shuffled", "Dense"]] < 0.02,

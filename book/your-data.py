@@ -346,9 +346,9 @@ show(strongest[INFERENCE].head(listed).reset_index())
 ## Ranking
 
 Features are ranked by their least-squares coefficient in the lasso's model, over the length of its
-99% bootstrap interval. In simulations this finds the largest effects more reliably than the
-published de-biased lasso does. These coefficients are inflated by their selection, so do not quote
-them as effect sizes.
+99% bootstrap interval. In most of our simulations this finds the largest effects more reliably than
+the published de-biased lasso does. These coefficients are inflated by their selection, so do not
+quote them as effect sizes.
 """
 
 # %% Show the ranking tags=["hide-input"]

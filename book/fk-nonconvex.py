@@ -172,8 +172,7 @@ factor = tops["penalty"].map(FACTORS)
 scores = tops.copy()
 scores["size"] = tops["T1"] > -factor * np.log(0.05)
 scores["T3 over its limit"] = 3 * tops["T3"] / factor
-sizes = tables.summarise(scores, "size", by=["penalty", "p"])
-approach = sizes.merge(tables.summarise(scores, "T3 over its limit", by=["penalty", "p"]))
+approach = tables.summarise(scores, ["size", "T3 over its limit"], by=["penalty", "p"])
 
 figure, (left, right) = figures.panels(1, 2, sharex=True)
 figures.lines(left, approach, "p", "size", by="penalty")
@@ -187,7 +186,7 @@ means = approach.pivot(index="p", columns="penalty", values="T3 over its limit")
 coincide = chapter.conclusion(
     "They then nearly coincide with the lasso's.", holds=abs(means["MCP"] - means["Lasso"]) < 0.01
 )
-size = sizes.pivot(index="p", columns="penalty", values="size")
+size = approach.pivot(index="p", columns="penalty", values="size")
 chapter.figure(
     "fk-nonconvex-limit",
     figure,

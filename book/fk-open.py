@@ -86,10 +86,7 @@ along = along.assign(scaled=along["T"] * (along["k0"] - 5))  # its mean is 1 in 
 
 # %% Draw the means
 drawn = along.query("k0 % 3 == 0").rename(columns={"T": "mean T", "scaled": "mean T (k0 - 5)"})
-means = pd.merge(
-    tables.summarise(drawn, "mean T", by=["design", "k0"]),
-    tables.summarise(drawn, "mean T (k0 - 5)", by=["design", "k0"]),
-)
+means = tables.summarise(drawn, ["mean T", "mean T (k0 - 5)"], by=["design", "k0"])
 means["limit of mean T"] = 1 / (means["k0"] - 5)
 
 figure, (left, right) = figures.panels(1, 2, sharex=True)
@@ -390,14 +387,7 @@ real_choices = tables.joined(real_runs, ["design"])
 SCORES = {"exact": "Exactly right", "missed": "Signals missed", "nulls kept": "Null columns kept"}
 DEFAULT = "Q, default range"
 
-
-def summarised(table, by):
-    """The mean of each score, with its standard error."""
-    exact, missed, nulls_kept = (tables.summarise(table, score, by) for score in SCORES)
-    return exact.merge(missed).merge(nulls_kept)
-
-
-errors = summarised(choices, ["size", "design", "k0", "rule"])
+errors = tables.summarise(choices, list(SCORES), ["size", "design", "k0", "rule"])
 exact, missed, nulls_kept = (
     errors.pivot(index=["size", "design", "k0"], columns="rule", values=score) for score in SCORES
 )
@@ -516,7 +506,7 @@ chapter.say(
 )
 
 # %% Tabulate the real designs
-real_errors = summarised(real_choices, ["design", "rule"])
+real_errors = tables.summarise(real_choices, list(SCORES), ["design", "rule"])
 real_exact = real_errors.pivot(index="design", columns="rule", values="exact")
 names = {"design": "Design", "rule": "Rule", **SCORES}
 names |= {f"{score} s.e.": f"{title} s.e." for score, title in SCORES.items()}
@@ -736,10 +726,7 @@ for (penalty, rho), pvalues in paths.groupby(setting, sort=False)["second pvalue
         distance = claims.distance("KS distance", pvalues.dropna(), stats.uniform.cdf)
         distances.append([penalty, rho, distance.estimate, distance.stderr])
 fits = pd.DataFrame(distances, columns=[*setting, "KS distance", "KS distance s.e."])
-shares = pd.merge(
-    tables.summarise(paths.rename(columns={"rejects": "size"}), "size", by=setting),
-    tables.summarise(paths, "stops", by=setting),
-)
+shares = tables.summarise(paths.rename(columns={"rejects": "size"}), ["size", "stops"], by=setting)
 behaviour = shares.merge(fits, how="left")  # a distance that is not shown stays empty
 
 by_penalty = behaviour.pivot(index="correlation", columns="penalty")

@@ -48,7 +48,7 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, simulate_table, tables
+from lassobook.simulation import designs, metrics, simulate_table, tables
 
 chapter = Chapter("fk-power", globals())
 chapter.require("replicates", replicates >= 10, "at least 10")
@@ -124,7 +124,7 @@ chapter.figure(
     signal size.""",
     data=figures.by_panel({"law": quantiles, "misses": misses}),
     holds=[
-        claims.distance("", drawn.query("theta == @huge")["T1"] / huge, half_normal.cdf).estimate
+        metrics.ks_distance(drawn.query("theta == @huge")["T1"] / huge, half_normal.cdf)
         < claims.KS_LIMIT,
         (misses["misses"] / misses["predicted misses"]).between(0.5, 2),
     ],

@@ -156,9 +156,7 @@ TITLES = {
     "ReDiscovery": "mean\nReDiscovery",
 }
 by = ["design", "truth", "method"]
-summary = tables.summarise(results, "length", by)
-for measure in TITLES:
-    summary = summary.merge(tables.summarise(results, measure, by))
+summary = tables.summarise(results, ["length", *TITLES], by)
 mean = summary.set_index(by).sort_index()
 paired = results.pivot(index=["design", "truth", "replicate"], columns="method").sort_index()
 

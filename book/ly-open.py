@@ -455,9 +455,8 @@ def both_types(rng, scenario, resamples):
         result = bootstrap(
             estimator, scenario.design, y, "residual", resamples, random_state=rng, progress=False
         )
-        for interval in ("basic", "percentile"):
-            lower, upper = result.confidence_interval(method=interval).T
-            covered = (lower <= scenario.beta) & (scenario.beta <= upper)
+        covered_by = liu_yu.covered_by(result, scenario.beta)
+        for interval, covered in zip(liu_yu.INTERVALS, covered_by, strict=True):
             rows.append(
                 {
                     "estimator": name,

@@ -352,9 +352,7 @@ long = tables.joined(long_runs, ["design"])
 # %% Draw the scores against B
 MEASURES = ["ReDiscovery", "Coverage, basic", "Coverage, percentile"]
 by = ["design", "estimator", "B"]
-against_B = tables.summarise(long, MEASURES[0], by)
-for measure in MEASURES[1:]:
-    against_B = against_B.merge(tables.summarise(long, measure, by))
+against_B = tables.summarise(long, MEASURES, by)
 
 each_B = long.groupby([*by, "replicate"]).mean().to_xarray()
 growth = each_B.sel(B=COUNTS[-1]) - each_B.sel(B=COUNTS[0])

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from .. import __version__, sources
 from ..context import Context
 from ..messages import warn
-from . import citation, claims, figures, files, markup, records, references
+from . import claims, figures, files, markup, records, references
 from .records import Assertion, ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
 from .settings import Setting
 
@@ -113,21 +113,20 @@ class Chapter:
 
         `holds` is what the `alt` text asserts, as for `conclusion`.
         """
-        formats = ["svg", "pdf", "png", "csv", "bib"]
+        formats = list(files.FIGURE_FORMATS)
         if data is None:
             warn(f"Figure {id} has no CSV file. Pass the table that it was drawn from as data.")
             formats.remove("csv")
         record = FigureRecord(
             **self._exhibit(id, caption, original),
             formats=formats,
-            alt=_tidy(f"{self._mark(alt, holds)} {alt}"),
+            alt=markup.one_line(f"{self._mark(alt, holds)} {alt}"),
         )
         shown = {"text/plain": record.alt}
         if not self.context.export:
             shown["image/png"] = _encoded_png(figure)
         if self.context.write_files:
-            stem = files.save(record, data, self.folder, self.context.url)
-            figures.export(figure, stem, record.title, citation.text(record, self.context.url))
+            files.save_figure(record, figure, data, self.folder, self.context.url)
         plt.close(figure)
         metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
         display(shown, raw=True, metadata=metadata)
@@ -181,13 +180,13 @@ class Chapter:
             id=id,
             page=self.page,
             stamp=self.stamp,
-            statement=_tidy(statement),
-            rule=_tidy(rule),
+            statement=markup.one_line(statement),
+            rule=markup.one_line(rule),
             data=data,
             verdict=self._qualified(verdict),
             values=[_as_finite_floats(id, value) for value in evidence],
             parts=[
-                Assertion(name, _tidy(part.statement), self._qualified(verdicts[name]))
+                Assertion(name, markup.one_line(part.statement), self._qualified(verdicts[name]))
                 for name, part in lettered.items()
             ],
         )
@@ -217,7 +216,9 @@ class Chapter:
             return "At the paper's setting:"
         if (failed := _first_failure(holds)) is None:
             return ""
-        problem = f"The results do not bear out {_tidy(text)!r}: condition {failed} is false."
+        problem = (
+            f"The results do not bear out {markup.one_line(text)!r}: condition {failed} is false."
+        )
         if self.context.export and self.stamp.seed == 0 and not self.stamp.changed:
             raise AssertionError(problem)
         warn(problem)
@@ -229,7 +230,7 @@ class Chapter:
             caption += " *Not the paper's setting.*"
             original = None
         fields = {"id": id, "page": self.page, "stamp": self.stamp}
-        return {**fields, "caption": _tidy(caption), "original": original}
+        return {**fields, "caption": markup.one_line(caption), "original": original}
 
     def _where(self, exhibit: Exhibit) -> str:
         if self.context.export or not self.context.write_files:
@@ -267,7 +268,3 @@ def _encoded_png(figure: Figure) -> str:
 
 def _show(markdown: str, metadata: dict[str, Any]) -> None:
     display({"text/markdown": markdown}, raw=True, metadata=metadata)
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())

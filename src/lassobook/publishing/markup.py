@@ -21,10 +21,15 @@ def prose(parts: Iterable[str]) -> str:
     return re.sub(minus, lambda match: match[1] or "−", text, flags=re.DOTALL)
 
 
+def one_line(text: str) -> str:
+    """Text that was wrapped in a script, with single spaces."""
+    return " ".join(text.split())
+
+
 def code(text: str) -> str:
     """Any text as inline code."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {' '.join(text.split())} {fence}"
+    return f"{fence} {one_line(text)} {fence}"
 
 
 def spreadsheet_cell(value: Any) -> Any:

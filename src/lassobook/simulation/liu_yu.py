@@ -163,9 +163,9 @@ def covered_by(result: BootstrapResult, beta: Array) -> Array:
 
     The de-biased lasso has one type of interval, which stands in both rows.
     """
+    has_types = isinstance(result, RankingResult)
     rows = []
     for method in INTERVALS:
-        has_types = isinstance(result, RankingResult)
         lower, upper = result.confidence_interval(0.95, method=method if has_types else None).T
         rows.append((lower <= beta) & (beta <= upper))
     return np.array(rows)

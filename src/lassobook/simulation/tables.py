@@ -14,15 +14,21 @@ if TYPE_CHECKING:
 ERROR_SUFFIX = " s.e."
 
 
-def summarise(table: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
-    """The mean of the column `value`, for each combination of the columns `by`, in their order.
+def summarise(table: pd.DataFrame, value: str | Sequence[str], by: Sequence[str]) -> pd.DataFrame:
+    """The mean of the column `value`, or of several, for each combination of the columns `by`.
 
-    Rows of one "replicate" are dependent, so they are averaged first.
+    The combinations keep their order. Rows of one "replicate" are dependent, so they are averaged
+    first.
     """
-    rows = table.astype({value: float})
-    replicates = rows.groupby([*by, "replicate"], sort=False)[value].mean()
+    names = [value] if isinstance(value, str) else list(value)
+    rows = table.astype(dict.fromkeys(names, float))
+    replicates = rows.groupby([*by, "replicate"], sort=False)[names].mean()
     groups = replicates.groupby(list(by), sort=False)
-    return pd.DataFrame({value: groups.mean(), value + ERROR_SUFFIX: groups.sem()}).reset_index()
+    columns = {}
+    for name in names:
+        columns[name] = groups[name].mean()
+        columns[name + ERROR_SUFFIX] = groups[name].sem()
+    return pd.DataFrame(columns).reset_index()
 
 
 def summarise_array(array: "DataArray", value: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from ..execution.errors import BuildError
-from ..publishing import citation, figures, files
+from ..publishing import figures, files, markup
 from ..publishing.records import Exhibit, FigureRecord, Stamp
 from .provenance import Provenance
 
@@ -55,13 +55,12 @@ class PageFigures:
                 id=script.stem,
                 page=f"{page}.html",
                 stamp=Stamp(made.version, made.commit, made.seed, date.today().year, changed),
-                caption=" ".join(drawing.caption.split()),
+                caption=markup.one_line(drawing.caption),
                 original=None,
-                formats=["svg", "pdf", "png", "csv", "bib"],
-                alt=" ".join(drawing.alt.split()),
+                formats=list(files.FIGURE_FORMATS),
+                alt=markup.one_line(drawing.alt),
             )
-            stem = files.save(record, drawing.data, self.folder, self.url)
-            figures.export(drawing.figure, stem, record.title, citation.text(record, self.url))
+            files.save_figure(record, drawing.figure, drawing.data, self.folder, self.url)
         plt.close(drawing.figure)
         if changed:
             note = "*Not the paper's setting; the titles describe that one.*"

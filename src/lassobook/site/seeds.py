@@ -34,10 +34,11 @@ def with_fragility(claim: ClaimRecord) -> ClaimRecord:
     """The claim, with the other seeds whose verdict differs. Another setting is not compared."""
     if claim.stamp.changed:
         return claim
-    parts = {part.id: others for part in claim.parts if (others := _differing(part))}
-    return replace(claim, fragile=_differing(claim), fragile_parts=parts)
+    seeds = recorded()
+    parts = {part.id: others for part in claim.parts if (others := _differing(part, seeds))}
+    return replace(claim, fragile=_differing(claim, seeds), fragile_parts=parts)
 
 
-def _differing(judged: ClaimRecord | Assertion) -> dict[str, str]:
-    others = {seed: by_id.get(judged.id, judged.verdict) for seed, by_id in recorded().items()}
+def _differing(judged: ClaimRecord | Assertion, seeds: dict[str, dict[str, str]]) -> dict[str, str]:
+    others = {seed: by_id.get(judged.id, judged.verdict) for seed, by_id in seeds.items()}
     return {seed: verdict for seed, verdict in others.items() if verdict != judged.verdict}

@@ -192,8 +192,8 @@ r"""
 ## What that does to a test
 
 A distance can come from the small values of a statistic, which no test looks at. So we also count
-how often $T_j$ passes the 5% point of its own limit. The stopping rules of
-[the next chapter](fk-open.py#x-model-size) rely on those laws. The usual test of a later step does
+how often $T_j$ passes the 5% point of its own limit. The Q selector and TailStop, in
+[the next chapter](fk-open.py#x-model-size), rely on those laws. The usual test of a later step does
 not: it compares $T_j$ with $\mathrm{Exp}(1)$.
 """
 

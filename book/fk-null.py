@@ -591,7 +591,7 @@ chapter.claim(
     "FK5",
     statement="On the Fan-Song design the Exp(1) bound holds, but is crude.",
     rule=f"""It holds if the tail nowhere exceeds the bound by {claims.KS_LIMIT}. By our own
-    judgement it is crude if a 5% test rejects less than half that often. Within three standard
+    judgement it is crude if a 5% test rejects less than 2.5% of the time. Within three standard
     errors of a threshold, the outcome is unclear.""",
     parts=[
         claims.Part("On the Fan-Song design, Exp(1) bounds the statistic.", bounded),

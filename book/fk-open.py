@@ -15,7 +15,8 @@ could have come out either way, and gives an answer. Short derivations are given
 all else is simulation, and holds for the settings simulated. We make no claim that these results
 are new.
 
-As in Part I, columns have norm 1, $\sigma = 1$ is known, and there is no intercept.
+Except on the real designs, the setting is that of Part I: columns have norm 1, $\sigma = 1$ is
+known, and there is no intercept.
 
 ## Is the slope of 1/9 a coincidence?
 

@@ -290,7 +290,7 @@ chapter.say(
 The lesson for reading a table of covariance tests is that a large p-value at one step is weak
 evidence. Stopping at the first insignificant step is risky.
 [Fan and Ke's selector](fk-model-size.py) looks several steps ahead, and
-[Part III](fk-open.py#x-model-size) compares it with rules that do not.
+[Part III](fk-open.py#x-model-size) compares it with other rules.
 """
 
 # %% The answer

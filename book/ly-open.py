@@ -390,7 +390,8 @@ chapter.say(
         "A nodewise penalty of 0.1 removes most or all of LassoOLS's lead in ranking.",
         holds=ranks_alike,
     ),
-    f"The two score {housing_variants.loc[larger, RANKING]:.1f} and",
+    "The de-biased lasso and LassoOLS then score",
+    f"{housing_variants.loc[larger, RANKING]:.1f} and",
     f"{housing_variants.loc['LassoOLS', RANKING]:.1f} on the housing design, and",
     f"{fmri_variants.loc[larger, RANKING]:.1f} and {fmri_variants.loc['LassoOLS', RANKING]:.1f} on",
     "the fMRI design. A large penalty leaves $Z_j$ close to $X_j$, so de-biasing hands each",
@@ -547,7 +548,7 @@ chapter.say(
 r"""
 ## Can partial ridge have both coverage and low MSE?
 
-The intervals of LassoOLS fail because an unselected coefficient is exactly zero in every refit.
+The intervals of LassoOLS fail because each refit sets to zero whatever its lasso left out.
 Liu et al. (2020) therefore leave the lasso's support unpenalised and put a *ridge* penalty on the
 rest, so that every coefficient can move. The second stage minimises
 $\lVert y - Xb\rVert^2/n + \rho \sum_{j \notin S} b_j^2$ on standardised columns. A penalty of $1/n$

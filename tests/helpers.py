@@ -116,6 +116,11 @@ def awkward(seed):
     return X[:, rng.permutation(X.shape[1])], y
 
 
+def with_three_values(y):
+    """The linear model's covariance test refuses a response with two."""
+    return np.r_[y.min() - 1, y.max() + 1, y[2:]] if len(set(y)) == 2 else y
+
+
 def mixed_options(seed):
     """Every combination of the two flags, as the seed runs."""
     return {"standardize": seed % 5 > 1, "fit_intercept": seed % 7 > 1}

@@ -10,6 +10,7 @@ from helpers import (
     regression,
     rss,
     with_ones,
+    with_three_values,
 )
 from scipy import stats
 from sklearn.datasets import load_diabetes
@@ -82,7 +83,8 @@ def test_tied_features_share_a_test():
 
 def test_awkward_designs_give_valid_pvalues():
     for seed in range(300):
-        test = lb.covariance_test(*awkward(seed), sigma=1)
+        X, y = awkward(seed)
+        test = lb.covariance_test(X, with_three_values(y), sigma=1)
         assert ((test.pvalues >= 0) & (test.pvalues <= 1)).all()
         assert len(test.to_frame()) == (test.path.to_frame()["event"] == "enters").sum()
 

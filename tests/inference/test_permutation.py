@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import PENALTIES, awkward, close, rate_error, regression
+from helpers import PENALTIES, awkward, close, rate_error, regression, with_three_values
 
 import lassobook as lb
 
@@ -72,7 +72,9 @@ def test_auto_permutes_only_when_it_estimates_sigma():
 
 def test_awkward_designs_give_valid_pvalues():
     for seed in range(150):
-        test = lb.covariance_test(*awkward(seed), sigma=1, null="permutation", n_permutations=19)
+        X, y = awkward(seed)
+        y = with_three_values(y)
+        test = lb.covariance_test(X, y, sigma=1, null="permutation", n_permutations=19)
         assert ((test.pvalues >= 0.05) & (test.pvalues <= 1)).all()
 
 

@@ -90,21 +90,26 @@ def as_matrix(X: Any, min_rows: int = MIN_ROWS) -> Matrix:
     return Matrix(values, range(p) if names is None else names, _row_labels(X))
 
 
-def as_response(y: Any, X: Matrix) -> Array:
-    """y as a finite vector, with a value for each row of X."""
+def as_response(y: Any, X: Matrix, parts: Sequence[str] = ()) -> Array:
+    """A finite y, with a value for each row of X; or with a column for each of `parts`."""
     if y is None:
         raise ValueError("The fit requires y to be passed, but the target y is None.")
     values = as_numbers(y, "y")
+    if parts and values.shape[1:] != (len(parts),):
+        raise ValueError(
+            f"y must have the shape (n, {len(parts)}), with the columns {' and '.join(parts)}, "
+            f"not {values.shape}."
+        )
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
-    if values.ndim != 1:
+    if values.ndim != 1 and not parts:
         raise ValueError(f"y must be one-dimensional, not of shape {values.shape}.")
     if len(values) != len(X.values):
         raise ValueError(f"X has {len(X.values)} rows but y has {len(values)} values.")
     _check_row_order(y, X, "y")
     finite = np.isfinite(values)
     if not finite.all():
-        raise ValueError(f"y contains NaN or infinity, first at row {finite.argmin()}.")
+        raise ValueError(f"y contains NaN or infinity, first at row {np.argwhere(~finite)[0, 0]}.")
     return values
 
 

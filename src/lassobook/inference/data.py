@@ -1,6 +1,7 @@
 """The one conversion from a user's data to the standardised scale, and the one back."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,24 +70,20 @@ class Weights(NamedTuple):
     standardize: bool
 
 
-class Data(NamedTuple):
-    """A regression problem on the standardised scale, with what it takes to report on it.
+@dataclass(frozen=True)
+class Predictors:
+    """X on the standardised scale, with what it takes to report on it.
 
     Attributes
     ----------
     given : Matrix
         X as it came, with its names and row labels.
-    y : array of shape (n,)
-        Centred if there is an intercept, and scaled to a largest absolute value of 1.
     known_scores : dict
         Nodewise scores that were computed before, on the same Design.
     """
 
     given: Matrix
     columns: Columns
-    y: Array
-    groups: RowGroups | None
-    units: Units
     known_scores: dict[Any, Any]
 
     @property
@@ -102,19 +99,38 @@ class Data(NamedTuple):
         return Weights(values, given < np.inf, bool(standardize))
 
 
+@dataclass(frozen=True)
+class Data(Predictors):
+    """A linear regression problem on the standardised scale.
+
+    Attributes
+    ----------
+    y : array of shape (n,)
+        Centred if there is an intercept, and scaled to a largest absolute value of 1.
+    """
+
+    y: Array
+    groups: RowGroups | None
+    units: Units
+
+
+def standardise_predictors(
+    X: Any, *, fit_intercept: bool, workload: Workload = ONE_FIT
+) -> Predictors:
+    """Check X, and bring it to the standardised scale."""
+    fit_intercept = check_flag(fit_intercept, "fit_intercept")
+    given = matrix_of(X)
+    if isinstance(X, Design):
+        return Predictors(given, X._standardised(fit_intercept), X._scores)
+    return Predictors(given, _columns(given, fit_intercept, workload), {})
+
+
 def standardise(
     X: Any, y: Any, *, fit_intercept: bool, groups: Any = None, workload: Workload = ONE_FIT
 ) -> Data:
     """Check X, y and the groups, and bring them to the standardised scale."""
-    fit_intercept = check_flag(fit_intercept, "fit_intercept")
-    given = matrix_of(X)
-    if isinstance(X, Design):
-        columns = X._standardised(fit_intercept)
-        known_scores = X._scores
-    else:
-        columns = _columns(given, fit_intercept, workload)
-        known_scores = {}
-
+    predictors = standardise_predictors(X, fit_intercept=fit_intercept, workload=workload)
+    given, columns = predictors.given, predictors.columns
     response = as_response(y, given)
     mean = float(response.sum()) / columns.n if fit_intercept else 0.0
     centred = response - mean
@@ -129,7 +145,7 @@ def standardise(
         y=centred / scale,
         groups=None if groups is None else as_groups(groups, given),
         units=Units(columns.mean, columns.scale, mean, scale),
-        known_scores=known_scores,
+        known_scores=predictors.known_scores,
     )
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .compiling import Array, in_place
 
 
@@ -16,6 +18,9 @@ class Pieces(NamedTuple):
     edge: Array
     level: Array
     decline: Array
+
+
+LASSO = Pieces(edge=np.zeros(1), level=np.ones(1), decline=np.zeros(1))
 
 
 class PathProblem(NamedTuple):

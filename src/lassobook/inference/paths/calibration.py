@@ -1,17 +1,51 @@
 """The covariance test's null law, by permutation."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from ...fitting.columns import Columns
 from ...fitting.homotopy import Entries, Homotopy
 from ...fitting.span import Span
 from ...fitting.workload import MAX_GRAM_COLUMNS
 from ...solvers.compiling import Array
 from ...solvers.gains import first_gains
-from ...solvers.penalties import PathProblem
+from ...solvers.penalties import PathProblem, Pieces
 from .permutation import Permutations
 
 LEADERS = 32  # a permutation's first step is taken among this many columns
 RESOLVED = 1e-6  # X'e cannot show the fit along a shorter direction than this
+
+
+class FirstSteps(NamedTuple):
+    """The first steps of many paths on the same columns."""
+
+    columns: Columns
+    weights: Array
+    concavities: Array
+    pieces: Pieces
+
+    def gains(self, inactive: Array, correlations: Array) -> Array:
+        """The gain among the `inactive` columns, for each row of `correlations`.
+
+        Leaving columns out can only postpone the second entry, and so errs toward a larger p-value.
+        """
+        columns, weights = self.columns, self.weights
+        count = min(LEADERS, len(inactive))
+        ratios = abs(correlations[:, inactive]) / weights[inactive]
+        leaders = inactive[np.argpartition(ratios, -count, axis=1)[:, -count:]]
+        if columns.p <= MAX_GRAM_COLUMNS:  # so many small Gram matrices pay for the whole one
+            grams = columns.gram()[leaders[:, :, None], leaders[:, None, :]]
+        else:
+            grams = columns.gram_of(leaders)
+        batch = PathProblem(
+            gram=grams,
+            correlations=np.take_along_axis(correlations, leaders, axis=1),
+            weights=weights[leaders],
+            concavities=self.concavities[leaders],
+            pieces=self.pieces,
+        )
+        return first_gains(batch)
 
 
 class Calibration:
@@ -31,6 +65,7 @@ class Calibration:
     def __init__(self, path: Homotopy, permutations: Permutations, variance: float | None) -> None:
         self.path = path
         self.columns = columns = path.projected.columns
+        self.steps = FirstSteps(columns, path.projected.weights, path.concavities, path.pieces)
         self.permutations = permutations
         self.variance = variance or 1.0
         self.span = None
@@ -54,7 +89,7 @@ class Calibration:
             total *= n / (n - 1)
 
         def statistic(correlations: Array) -> Array:
-            gains = self._first_gains(inactive, correlations)
+            gains = self.steps.gains(inactive, correlations)
             if span is None:
                 return gains
             rss = np.maximum(total - n * span.explained(correlations), 1e-30 * n)
@@ -71,26 +106,3 @@ class Calibration:
         residuals = self.columns.residuals(path.projected.y, coef)
         residuals -= residuals.mean()
         return residuals * np.sqrt(path.projected.inflation(len(active)))
-
-    def _first_gains(self, inactive: Array, correlations: Array) -> Array:
-        """The first step's gain for each row of `correlations`.
-
-        Leaving columns out can only postpone the second entry, and so errs toward a larger p-value.
-        """
-        path, columns = self.path, self.columns
-        weights = path.projected.weights
-        count = min(LEADERS, len(inactive))
-        ratios = abs(correlations[:, inactive]) / weights[inactive]
-        leaders = inactive[np.argpartition(ratios, -count, axis=1)[:, -count:]]
-        if columns.p <= MAX_GRAM_COLUMNS:  # so many small Gram matrices pay for the whole one
-            grams = columns.gram()[leaders[:, :, None], leaders[:, None, :]]
-        else:
-            grams = columns.gram_of(leaders)
-        batch = PathProblem(
-            gram=grams,
-            correlations=np.take_along_axis(correlations, leaders, axis=1),
-            weights=weights[leaders],
-            concavities=path.concavities[leaders],
-            pieces=path.pieces,
-        )
-        return first_gains(batch)

@@ -13,7 +13,6 @@ from ...messages import warn
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .path_result import NOTES, SolutionPath
-from .penalties import LABELS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,9 +41,16 @@ class CovarianceTest(Printable):
     null : str
         "permutation"; or "theory", which is Exp(1), or F(2, df) if sigma was estimated, and under
         MCP that law times gamma / (gamma - 1).
+        A logistic or Cox test has "auto" if some of its steps depart from the theory.
+    step_nulls : list of str
+        The same for each step. "local" is Exp(1), applied to the local statistic.
+    local_statistics : array
+        The statistics with the residuals at each knot in place of the first model's. They differ
+        only on a logistic or Cox path.
     sigma : float
     sigma_source : str
-        "given", "least squares" or "lasso at cv-1se".
+        "given", "least squares" or "lasso at cv-1se". For a logistic or Cox path it is "fixed by
+        the family", and sigma is 1.
     df : float
         The residual degrees of freedom; infinite if sigma was given.
     path : SolutionPath
@@ -81,13 +87,15 @@ class CovarianceTest(Printable):
     df: float
     path: SolutionPath
     null: str
+    step_nulls: list[str]
+    local_statistics: Array
     _knots: Array
     _spacings: Spacings
     _limit_mean: float
 
     @cached_property
     def spacing_pvalues(self) -> Array:
-        """Spacing p-values (Tibshirani et al., 2016), for the lasso up to its first drop.
+        """Spacing p-values (Tibshirani et al., 2016), for the linear lasso up to its first drop.
 
         NaN elsewhere. An estimated sigma is treated as known.
         """
@@ -104,7 +112,8 @@ class CovarianceTest(Printable):
         Returns
         -------
         DataFrame
-            The columns are feature, alpha, statistic, pvalue, spacing_pvalue and step.
+            The columns are feature, alpha, statistic, pvalue, spacing_pvalue and step. A logistic
+            or Cox test also has local_statistic and null.
         """
         import pandas as pd
 
@@ -119,6 +128,9 @@ class CovarianceTest(Printable):
             "spacing_pvalue": self.spacing_pvalues[test],
             "step": test + 1,
         }
+        if self.path.family != "gaussian":
+            table["local_statistic"] = self.local_statistics[test]
+            table["null"] = [self.step_nulls[k] for k in test]
         return pd.DataFrame(table)
 
     def q_statistics(self, d: int = 6, k_max: int = 4) -> Array:
@@ -189,9 +201,10 @@ class CovarianceTest(Printable):
         """
         level = checks.check_number(level, "level", high=1)
         checks.check_choice(pvalues, "pvalues", ("spacing", "covariance"))
-        if pvalues == "spacing" and self.path.penalty != "lasso":
+        if pvalues == "spacing" and (self.path.penalty, self.path.family) != ("lasso", "gaussian"):
             raise ValueError(
-                'Spacing p-values exist only for the lasso; pass pvalues="covariance".'
+                "Spacing p-values exist only for the lasso in a linear model; pass "
+                'pvalues="covariance".'
             )
         p = self.spacing_pvalues if pvalues == "spacing" else self.pvalues
         with np.errstate(divide="ignore"):
@@ -254,15 +267,19 @@ class CovarianceTest(Printable):
         return k
 
     def _null_law(self) -> str:
+        if self.null == "auto":
+            return "chosen for each step"
         if self.null == "permutation":
             return "by permutation"
         law = "Exp(1)" if self.df == np.inf else f"F(2, {self.df:g})"
         return f"{law} x gamma/(gamma - 1)" if self.path.penalty == "mcp" else law
 
     def _summary(self) -> Summary:
-        title = (
-            f"Covariance test ({LABELS[self.path.penalty]}): sigma = {self.sigma:.4g} "
-            f"({self.sigma_source}), null law {self._null_law()}"
-        )
+        table = self.to_frame()
+        noise = f"sigma = {self.sigma:.4g} ({self.sigma_source}), "
+        if self.path.family != "gaussian":
+            table = table.drop(columns="spacing_pvalue")
+            noise = ""
+        title = f"Covariance test ({self.path._label}): {noise}null law {self._null_law()}"
         note = "A p-value tests a step (are all signals already in?), not the feature that enters. "
-        return Summary(title, self.to_frame(), note + NOTES[self.path.status])
+        return Summary(title, table, note + NOTES[self.path.status])

@@ -6,17 +6,11 @@ import numpy as np
 
 from ...checks import check_count
 from ...fitting.homotopy import Homotopy
-from ...solvers import homotopy as kernel
 from ..data import Data, Weights, standardise
-from .path_result import SolutionPath
+from .curved_result import curved_in_units
+from .families import follow_likelihood, is_gaussian, model_of
+from .path_result import STATUS, SolutionPath
 from .penalties import pieces_of
-
-STATUS = {
-    kernel.COMPLETE: "complete",
-    kernel.TRUNCATED: "max_steps",
-    kernel.NONCONVEX: "nonconvex",
-    kernel.IMPRECISE: "precision",
-}
 
 
 def solution_path(
@@ -26,6 +20,7 @@ def solution_path(
     gamma: float | None = None,
     max_steps: int | None = None,
     *,
+    family: str = "gaussian",
     penalty_weights: Any = None,
     standardize: bool = True,
     fit_intercept: bool = True,
@@ -41,18 +36,26 @@ def solution_path(
     ----------
     X : array, DataFrame or Design of shape (n, p)
     y : array of shape (n,)
+        For "binomial" it takes two values, and the chance of the larger is modelled. For "cox" its
+        shape is (n, 2): the time, then 1 for an event or 0 if the time is censored.
     penalty : "lasso", "scad" or "mcp"
         A SCAD or MCP path is followed for as long as it is a strict local minimum.
     gamma : float, optional
         SCAD's a (above 2, by default 3.7) or MCP's gamma (above 1, by default 3).
     max_steps : int, optional
         Stop after this many changes of the active set.
+    family : "gaussian", "binomial" or "cox"
+        Logistic regression and Cox's model put -loglik / n in place of RSS / (2n), and take only
+        the lasso. Tied times follow Breslow's rule. Their paths curve between knots, and end at the
+        first knot whose fit separates the outcomes. If only some rows can be separated, they end
+        at 1e-5 of the first penalty, or sooner if rounding error requires.
     penalty_weights : array of shape (p,), optional
         Column j has the penalty alpha * penalty_weights[j]. 0 leaves it unpenalised, so that it is
         in the model from the start, and infinity keeps it out.
     standardize : bool
         Apply the penalty to columns scaled to mean square 1.
     fit_intercept : bool
+        Cox's model has none either way.
 
     Returns
     -------
@@ -77,6 +80,11 @@ def solution_path(
     >>> lb.solution_path(X, y, max_steps=4).to_frame()["feature"].tolist()
     ['bmi', 's5', 'bp', 's3']
     """
+    if not is_gaussian(family, penalty, gamma):
+        predictors, likelihood = model_of(X, y, family, fit_intercept)
+        weights = predictors.weights(penalty_weights, standardize)
+        path = follow_likelihood(predictors, likelihood, weights, max_steps)
+        return curved_in_units(path, predictors, family)
     data = standardise(X, y, fit_intercept=fit_intercept)
     weights = data.weights(penalty_weights, standardize)
     return in_units(follow(data, weights, penalty, gamma, max_steps), data, penalty)
@@ -108,6 +116,7 @@ def in_units(path: Homotopy, data: Data, penalty: str) -> SolutionPath:
         intercepts=data.units.intercept(compact, used),
         features=data.names,
         penalty=penalty,
+        family="gaussian",
         status=STATUS[path.status],
         _scale=data.units.x_scale,
         _penalised=path.weights > 0,

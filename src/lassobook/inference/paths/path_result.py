@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...fitting.likelihood_path import SEPARATED
+from ...solvers import homotopy as kernel
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .penalties import LABELS
@@ -16,6 +18,14 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+STATUS = {
+    kernel.COMPLETE: "complete",
+    kernel.TRUNCATED: "max_steps",
+    kernel.NONCONVEX: "nonconvex",
+    kernel.IMPRECISE: "precision",
+    SEPARATED: "separation",
+}
+MODELS = {"gaussian": "", "binomial": "logistic ", "cox": "Cox "}
 NOTES = {
     "complete": "",
     "max_steps": "The path was cut at max_steps.",
@@ -24,13 +34,17 @@ NOTES = {
         "The path ends early: below its last knot, rounding error would break the optimality "
         "conditions. The columns are nearly collinear, or fit y almost exactly."
     ),
+    "separation": (
+        "The path ends early: the columns separate the outcomes of some or all of the rows, so "
+        "coefficients grow without limit as the penalty falls."
+    ),
 }
 COLOURS = 7  # in a plot's cycle; later curves are dashed
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SolutionPath(Printable):
-    """A piecewise linear path of coefficients.
+    """A path of coefficients: linear between its knots, or smooth for a logistic or Cox model.
 
     Attributes
     ----------
@@ -39,12 +53,14 @@ class SolutionPath(Printable):
     coefs : array of shape (K + 1, p)
         The coefficients at the knots, in the units of X.
     intercepts : array of shape (K + 1,)
+        Zero in Cox's model.
     features : sequence
         The column names, or the column numbers of an array.
-    penalty : str
+    penalty, family : str
     status : str
-        "complete"; "max_steps"; "nonconvex" if the problem stopped being locally convex; or
-        "precision" if the next knot could not be computed accurately.
+        "complete"; "max_steps"; "nonconvex" if the problem stopped being locally convex;
+        "precision" if the next knot could not be computed accurately; or "separation" if the
+        likelihood has no maximum.
 
     Examples
     --------
@@ -62,6 +78,7 @@ class SolutionPath(Printable):
     intercepts: Array
     features: Sequence[Any]
     penalty: str
+    family: str
     status: str
     _scale: Array
     _penalised: Array
@@ -75,11 +92,7 @@ class SolutionPath(Printable):
         """
         if not alpha >= self.alphas[-1]:
             raise ValueError(f"alpha must be at least {self.alphas[-1]:g}, where the path ends.")
-        position = np.interp(-alpha, -self.alphas, np.arange(len(self.alphas)))
-        before = int(position)
-        after = min(before + 1, len(self.alphas) - 1)
-        share = position - before
-        return (1 - share) * self.coefs[before] + share * self.coefs[after]
+        return self._between_knots(np.array([alpha]), np.arange(self.coefs.shape[1]))[0]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each entry or drop.
@@ -91,8 +104,7 @@ class SolutionPath(Printable):
         """
         import pandas as pd
 
-        nonzero = (self.coefs != 0) & self._penalised
-        active = (nonzero[:-1] | nonzero[1:]).astype(np.int8)  # on each segment
+        active = self._active_on_segments().astype(np.int8)
         changes = np.diff(active, axis=0, prepend=np.int8(0))
         knots, columns = np.nonzero(changes)
         table = {
@@ -117,27 +129,40 @@ class SolutionPath(Printable):
         if not len(used):
             return ax
         by_entry = used[np.argsort(nonzero[:, used].argmax(axis=0), kind="stable")]
-        named, others = by_entry[:labels], by_entry[labels:]
+        named = by_entry[:labels]
         knots = self.alphas[self.alphas > 0]
         highest = knots[0]
         lowest = knots[-1] / 2 if self.alphas[-1] == 0 else knots[-1]
         grid = np.union1d(knots, np.geomspace(lowest, highest, 200))
-
-        def curve(j: int) -> Array:
-            return np.interp(-grid, -self.alphas, self.coefs[:, j]) * self._scale[j]
-
-        for j in others:
-            ax.plot(grid, curve(j), color="0.75", linewidth=0.7)
+        curves = (self._between_knots(grid, by_entry) * self._scale[by_entry]).T
+        for curve in curves[len(named) :]:
+            ax.plot(grid, curve, color="0.75", linewidth=0.7)
         lines = []
-        for k, j in enumerate(named):
-            lines += ax.plot(grid, curve(j), linestyle="-" if k < COLOURS else "--")
+        for k, curve in enumerate(curves[: len(named)]):
+            lines += ax.plot(grid, curve, linestyle="-" if k < COLOURS else "--")
         names = [as_label(self.features[j]) for j in named]
         ax.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         _decreasing_log_axis(ax, highest, lowest)
         return ax
 
+    def _between_knots(self, alphas: Array, columns: Array) -> Array:
+        """A row of these columns' coefficients for each penalty."""
+        position = np.interp(-alphas, -self.alphas, np.arange(len(self.alphas)))
+        before = position.astype(int)[:, None]
+        after = np.minimum(before + 1, len(self.alphas) - 1)
+        share = position[:, None] - before
+        return (1 - share) * self.coefs[before, columns] + share * self.coefs[after, columns]
+
+    def _active_on_segments(self) -> Array:
+        nonzero = (self.coefs != 0) & self._penalised
+        return nonzero[:-1] | nonzero[1:]
+
+    @property
+    def _label(self) -> str:
+        return MODELS[self.family] + LABELS[self.penalty]
+
     def _summary(self) -> Summary:
-        title = f"Solution path ({LABELS[self.penalty]}), {len(self.alphas)} knots"
+        title = f"Solution path ({self._label}), {len(self.alphas)} knots"
         return Summary(title, self.to_frame(), NOTES[self.status])
 
 

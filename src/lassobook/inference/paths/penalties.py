@@ -3,10 +3,9 @@
 import numpy as np
 
 from ...checks import check_choice, check_number
-from ...solvers.penalties import Pieces
+from ...solvers.penalties import LASSO, Pieces
 
 LABELS = {"lasso": "lasso", "scad": "SCAD", "mcp": "MCP"}
-LASSO = Pieces(edge=np.zeros(1), level=np.ones(1), decline=np.zeros(1))
 
 
 def pieces_of(penalty: str, gamma: float | None) -> Pieces:

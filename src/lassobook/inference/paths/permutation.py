@@ -15,6 +15,21 @@ TIED = 1 - 1e-9  # a statistic this near to the observed one reaches it
 NEARLY_NORMAL = 0.003  # a bound on the excess kurtosis, and on the squared skewness, of each X'e
 
 
+def sequential_pvalue(observed: float, simulate: Callable[[int], Array], count: int) -> float:
+    """The share of `count` null draws, and the data, whose statistic reaches the observed one.
+
+    `simulate` returns at most as many statistics as it is asked for. Sampling stops once the
+    p-value is sure to exceed 0.05 and 50 draws have reached the data (Besag and Clifford, 1991).
+    """
+    enough = max(50, count / 20)
+    done = reached = 0
+    while done < count and reached < enough:
+        values = simulate(min(ROUND, count - done))
+        reached += int(np.count_nonzero(values >= observed * TIED))
+        done += len(values)
+    return (reached + 1) / (done + 1)
+
+
 class Permutations:
     """Compares statistics of X'e / n with their law when the entries of e are shuffled."""
 
@@ -26,21 +41,10 @@ class Permutations:
     def pvalue(
         self, observed: float, statistic: Callable[[Array], Array], residuals: Array
     ) -> float:
-        """The share of the permutations, and the data, whose statistic reaches the observed one.
-
-        `residuals` are centred, and `statistic` maps a batch of X'e / n to a number each.
-        Sampling stops once the p-value is sure to exceed 0.05 and 50 permutations have reached
-        the data (Besag and Clifford, 1991).
-        """
+        """`residuals` are centred, and `statistic` maps a batch of X'e / n to a number each."""
         rng = np.random.default_rng(self.seed)
         draw = self._sampler(residuals)
-        enough = max(50, self.count / 20)
-        done = reached = 0
-        while done < self.count and reached < enough:
-            values = statistic(draw(rng, min(ROUND, self.count - done)))
-            reached += int(np.count_nonzero(values >= observed * TIED))
-            done += len(values)
-        return (reached + 1) / (done + 1)
+        return sequential_pvalue(observed, lambda most: statistic(draw(rng, most)), self.count)
 
     def _sampler(self, residuals: Array) -> Callable[[np.random.Generator, int], Array]:
         """Shuffle; or, with so many rows that X'e is normal, draw it at a fraction of the cost."""

@@ -1,5 +1,6 @@
 """The bootstrap of the nodewise de-biased lasso (Dezeure, Bühlmann and Zhang, 2017)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ class NodewiseRefitter:
             self.weights = self.weights._replace(values=self.weights.values / columns.scale)
         self.scores = Scores(projected(self.scores.Z), self.scores.alpha)
         signal = -columns.residuals(np.zeros(columns.n), self.truth)
-        self.population = Population(data._replace(columns=columns), signal, errors)
+        self.population = Population(replace(data, columns=columns), signal, errors)
 
     def _refit(self, resamples: Resamples) -> Array:
         problems = resamples._problems(self.weights)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -56,6 +57,14 @@ def axes(ax: Axes | None, height: float = 4.0) -> Axes:
         import matplotlib.pyplot as plt
 
         _, ax = plt.subplots(figsize=(7, height), layout="constrained")
+    return ax
+
+
+def axes_with_rows(ax: Axes | None, names: Sequence[Any]) -> Axes:
+    """Axes with a named row at each of 0, 1, ..., from the top down."""
+    ax = axes(ax, height=1.2 + 0.24 * len(names))
+    ax.set_yticks(range(len(names)), [as_label(name) for name in names])
+    ax.set_ylim(len(names) - 0.5, -0.5)
     return ax
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...checks import check_number
 from ...messages import listing
 from ...solvers.compiling import Array
-from ..display import Printable, Summary, as_label, axes
+from ..display import Printable, Summary, axes_with_rows
 from .ordered import OrderedDraws
 
 if TYPE_CHECKING:
@@ -162,15 +162,13 @@ class BootstrapResult(Printable):
             shown = np.argsort(self.ranks(), kind="stable")[:PLOTTED]
         else:
             shown = self._positions(features)
-        ax = axes(ax, height=1.2 + 0.24 * len(shown))
+        ax = axes_with_rows(ax, [self.features[j] for j in shown])
         rows = np.arange(len(shown))
         scale = self._scale[shown]
         lower, upper = self.confidence_interval(level, method=method)[shown].T * scale
         ax.axvline(0, color="0.5", linewidth=0.8)
         (points,) = ax.plot(self.coef[shown] * scale, rows, "o", **style)
         ax.hlines(rows, lower, upper, color=points.get_color())
-        ax.set_yticks(rows, [as_label(self.features[j]) for j in shown])
-        ax.set_ylim(len(shown) - 0.5, -0.5)
         ax.set_xlabel(f"Effect of one s.d., {100 * level:g}% interval{self._caveat}")
         return ax
 

@@ -10,11 +10,13 @@ from ...fitting.columns import Columns
 from ...fitting.threads import one_blas_thread
 from ...messages import listing
 from ...solvers.compiling import Array
+from ..debiasing import contrasts
 from ..debiasing.group_tests import group_pvalue
 from ..debiasing.linear_estimates import LinearEstimates
 from ..debiasing.noise import normal_scores
 from ..multipliers import critical_value, exceedance
 from .base import Limits
+from .effects import rank_limits
 from .inference import InferenceResult
 
 
@@ -40,6 +42,13 @@ class LinearResult(InferenceResult):
         multiple = -special.stdtrit(self.estimator.df_, tail) if tail else np.inf
         margin = multiple * self.estimator.stderr_
         return Limits(self.coef - margin, self.coef + margin)
+
+    def _rank_intervals(self, level: float) -> Array:
+        if not contrasts.are_affordable(self._estimates):
+            return super()._rank_intervals(level)
+        with one_blas_thread():
+            above = contrasts.surely_above(self._estimates, self.draws, 1 - level)
+        return rank_limits(above.sum(axis=0), above.sum(axis=1))
 
     def _pvalues(self) -> Array:
         return self.estimator.pvalues_

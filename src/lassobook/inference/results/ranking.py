@@ -13,8 +13,8 @@ INTERVALS = ("basic", "percentile")
 class RankingResult(BootstrapResult):
     """The bootstrap of any estimator but the de-biased lasso.
 
-    Its intervals do not hold their level, and are meant for ranking. It has no p-values, and
-    asking for them is a ValueError.
+    Its intervals do not hold their level, and are meant for ranking. It has no p-values, rank
+    intervals or bounds, and asking for them is a ValueError.
 
     A *percentile* interval runs between two quantiles of the draws, and a *basic* one is its mirror
     image about the estimate. They have the same length, and so give the same ranks.
@@ -50,6 +50,19 @@ class RankingResult(BootstrapResult):
 
     def group_test(self, features: Any) -> NoReturn:
         self._refuse("group tests")
+
+    def rank_intervals(self, *args: Any, **options: Any) -> NoReturn:
+        self._refuse("rank intervals")
+
+    def relevance(self, *args: Any, **options: Any) -> NoReturn:
+        self._refuse("verdicts on relevance")
+
+    def group_bound(self, *args: Any, **options: Any) -> NoReturn:
+        self._refuse("group bounds")
+
+    plot_ranks = rank_intervals
+    plot_relevance = relevance
+    plot_group_bounds = group_bound
 
     def _refuse(self, what: str) -> NoReturn:
         raise ValueError(

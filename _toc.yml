@@ -10,6 +10,7 @@ parts:
       - file: fk-model-size
       - file: fk-power
       - file: fk-nonconvex
+      - file: fk-likelihood
       - file: fk-comments
       - file: fk-setting
   - caption: II. Liu and Yu (2017)
@@ -26,6 +27,7 @@ parts:
       - file: ly-open
       - file: ly-baselines
       - file: real-designs
+      - file: decisions
       - file: which-method
       - file: your-data
   - caption: Reference

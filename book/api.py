@@ -26,6 +26,9 @@ install .`.
 - Every lasso fit meets its optimality conditions to $10^{-9}$ of the penalty, or to rounding error
   if that is larger. One that cannot raises `ArithmeticError`. A path that cannot go on accurately
   ends, with the status `"precision"`.
+- `family="binomial"` or `"cox"` gives the lasso path and the covariance test of a logistic or Cox
+  model. There $-\ell/n$ takes the place of $\mathrm{RSS}/(2n)$, and the status `"separation"` ends
+  a path whose likelihood has no maximum.
 - Bad input raises an error that names the argument and the column. Ties, copies, constant columns
   and $p > n$ are ordinary input. [Speed](speed.md#limits) has the size limits.
 
@@ -64,6 +67,18 @@ for estimator in (lb.Lasso(), lb.LassoOLS(), lb.LassoPartialRidge(), lb.Debiased
 result = lb.bootstrap(lb.DebiasedLasso(), design, y, n_jobs=2)
 print("bmi, simultaneously with all:", result.confidence_interval(simultaneous=True)[2].round(2))
 print("Any serum measurement:", result.group_test(["s1", "s2", "s3", "s4", "s5", "s6"]))
+
+# %% [markdown]
+"""
+Which features surely move the response by more than 10 for one standard deviation, and how does
+the path go if the response is only high or low?
+"""
+
+# %%
+X.columns[result.relevance(threshold=10) == "relevant"].tolist()
+
+# %%
+lb.covariance_test(X, y > y.median(), family="binomial", max_steps=4)
 
 # %% [markdown]
 """

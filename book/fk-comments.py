@@ -12,8 +12,6 @@ r"""
 
 **What becomes of three remarks that Fan and Ke (2014) do not put to a test?**
 
-The book covers linear models only. The paper's remark on logistic and Cox models is not tested.
-
 ## Errors that are not normal
 
 The first statistic depends on the errors only through the inner products $X_j^\top \varepsilon$.

@@ -617,6 +617,20 @@ chapter.claim(
     ],
 )
 
+# %% Judge the missed discoveries
+missing = hard[~hard["sure screening"]]
+chapter.claim(
+    "FK20",
+    statement="The Exp(1) bound can pass over signals that are still outside the model.",
+    rule="""Among paths on the Fan-Song design that still miss a signal, the 5% test is, by our own
+    judgement, to fail to reject more than half the time.""",
+    values=[
+        claims.average(f"Share not rejected, k0 = {k0}", T.le(exponential_cutoff)).within(low=0.5)
+        for k0, T in missing.groupby("k0")["T"]
+        if len(T) > 1
+    ],
+)
+
 # %% What the screening shows
 T16_with_a_miss = T16[~after_15["sure screening"]]
 if T16_with_a_miss.empty:
@@ -655,6 +669,266 @@ chapter.say(
     "[Part III](fk-open.py) follows the statistic along the path to find out.",
 )
 
+# %% [markdown]
+r"""
+## The irrepresentable condition
+
+Even without noise, the lasso can take a null column before it has all the signals. Let $S$ be the
+$s$ signals. Once they are all active, and alone, the gradient of a null column $j$ is $\alpha$
+times
+
+$$
+X_j^\top X_S (X_S^\top X_S)^{-1} \operatorname{sign}(\beta_S) ,
+$$
+
+plus noise. The *irrepresentable condition* (Zhao and Yu, 2006) is that this be below 1 in size for
+every null column: none may be too well represented by the signals. If it fails, then without noise
+no penalty selects exactly $S$. Fan and Ke say that it gets harder to meet as $s$ and $p$ grow, and
+that sure screening is difficult without it.
+
+With independent Gaussian columns there is a closed form. Given $X_S$, the $p - s$ terms are
+independent normals of variance $s / \chi^2_{n-s+1}$. We take $n = 100$ and overwhelming signals,
+so that only the design can be to blame, and grow one design in both directions.
+"""
+
+
+# %% The experiment: more signals, and more columns
+def representation(X, signs):
+    """The largest term of the irrepresentable condition, if the first columns are the signals."""
+    signals, nulls = np.split(X, [len(signs)], axis=1)
+    return abs(nulls.T @ signals @ np.linalg.solve(signals.T @ signals, signs)).max()
+
+
+def grow(rng, signal_counts, widths, n=100):
+    """Whether the condition holds, and whether the signals are all in after s and s + 9 steps."""
+    whole = rng.standard_normal((n, max(widths)))
+    noise = rng.standard_normal(n)
+    rows = []
+    for s, width in product(signal_counts, widths):
+        X = whole[:, :width]
+        y = 100 * X[:, :s].sum(axis=1) + noise
+        path = lb.solution_path(X, y, max_steps=s + 9, standardize=False, fit_intercept=False)
+        all_in = path.coefs[:, :s].all(axis=1)
+        rows.append(
+            {
+                "s": s,
+                "p": width,
+                "condition holds": representation(X, np.ones(s)) < 1,
+                "all in after s steps": all_in[s],
+                "all in after s + 9 steps": all_in[-1],
+            }
+        )
+    return rows
+
+
+SIGNAL_COUNTS = [2, 4, 6, 8, 10, 12, 16]
+WIDTHS = [50, 200, 2000]
+grown = simulate_table(
+    grow, shown, seed, "Irrepresentable", signal_counts=SIGNAL_COUNTS, widths=WIDTHS
+)
+
+
+# %% Draw the condition and the screening
+def exact_chance(s, p, n=100):
+    """That the condition holds, on independent Gaussian columns."""
+    law = stats.chi2(n - s + 1)
+    return law.expect(
+        lambda q: (1 - 2 * stats.norm.sf(np.sqrt(q / s))) ** (p - s), ub=law.isf(1e-12)
+    )
+
+
+EVENTS = ["condition holds", "all in after s steps", "all in after s + 9 steps"]
+shares = tables.summarise(grown, EVENTS, by=["p", "s"])
+shares["exact"] = [exact_chance(row.s, row.p) for row in shares.itertuples()]
+binomial_error = np.sqrt(shares["exact"] * (1 - shares["exact"]) / shown)
+matches_exact = abs(shares["condition holds"] - shares["exact"]) < 4 * binomial_error + 1 / shown
+
+by_size = grown.set_index(["s", "p", "replicate"]).astype(float).sort_index()
+
+
+def falls(event, start, end):
+    """The claim that an event is rarer at the second (s, p) than at the first."""
+    name = f"{event.capitalize()}: the fall from (s, p) = {start} to {end}"
+    return claims.positive(name, by_size.loc[start, event] - by_size.loc[end, event])
+
+
+with_s = {event: [falls(event, (2, w), (16, w)) for w in WIDTHS] for event in EVENTS}
+with_p = {
+    event: [falls(event, (s, WIDTHS[0]), (s, WIDTHS[-1])) for s in (8, 12, 16)] for event in EVENTS
+}
+
+figure, axes = figures.panels(1, 3, sharey=True)
+for ax, event in zip(axes, EVENTS, strict=True):
+    for width, rows in shares.groupby("p"):
+        figures.lines(ax, rows, "s", event, label=f"p = {width}")
+    ax.set(title=event.capitalize(), xticks=[2, 4, 8, 12, 16])
+for _, rows in shares.groupby("p"):
+    axes[0].plot(rows["s"], rows["exact"], "_", color=figures.BLACK, markersize=9, label="Exact")
+figures.finish(figure, "Number of signals s", "Share of designs")
+chapter.figure(
+    "fk-irrepresentable",
+    figure,
+    caption=f"""How often the irrepresentable condition holds, and how often the lasso path has
+    every signal after s steps and after nine more. Independent Gaussian columns, n = 100, equal
+    overwhelming signals, {shown} replicates, bars of two standard errors.""",
+    alt="""In all three panels the share falls as the signals get more numerous, and sooner with
+    more columns. The simulated shares of the first panel lie on the exact ones.""",
+    data=shares,
+    holds=[
+        [value.holds for event in EVENTS for value in with_s[event][1:] + with_p[event][1:]],
+        matches_exact,
+    ],
+)
+
+
+# %% The same condition on the Fan-Song design
+def on_fan_song(rng):
+    """With Fan and Ke's equal signs, and with signs that alternate as the last 50 columns' do."""
+    X = designs.unit_norm(designs.fan_song(rng, n=600, p=2000, s=6))
+    rows = []
+    for name, signs in [("equal", np.ones(6)), ("alternating", (-1.0) ** np.arange(6))]:
+        y = 5 * X[:, :6] @ signs + rng.standard_normal(600)
+        path = lb.solution_path(X, y, max_steps=15, fit_intercept=False)
+        holds = representation(X, signs) < 1
+        rows.append({"signs": name, "holds": holds, "screened": path.coefs[-1, :6].all()})
+    return rows
+
+
+by_signs = simulate_table(on_fan_song, shown, seed, "Fan-Song signs").set_index("signs")
+
+# %% Judge the irrepresentable condition
+# Compare designs of one size that meet the condition with those that do not.
+without_it = []
+for s, width in [(8, WIDTHS[2]), (10, WIDTHS[1])]:
+    rows = by_size.loc[s, width]
+    meets, fails = (rows.loc[rows["condition holds"] == flag, EVENTS[1]] for flag in (1, 0))
+    if min(len(meets), len(fails)) > 1:
+        name = f"Screening after s steps, with the condition less without, s = {s}, p = {width}"
+        without_it.append(
+            claims.exceeds(name, claims.average("", meets), claims.average("", fails))
+        )
+
+on_signs = {
+    (event, signs): claims.average(f"{words}, {signs} signs", by_signs.loc[signs, event])
+    for event, words in [("holds", "The condition holds"), ("screened", "Screening after 15 steps")]
+    for signs in ("equal", "alternating")
+}
+condition, screening_at_s, _ = EVENTS
+chapter.claim(
+    "FK18",
+    statement="""The irrepresentable condition gets harder to meet as s and p grow, and sure
+    screening with it.""",
+    rule=claims.ORDERING,
+    parts=[
+        claims.Part(
+            "The irrepresentable condition gets harder to meet as s grows.", with_s[condition]
+        ),
+        claims.Part(
+            "The irrepresentable condition gets harder to meet as p grows.", with_p[condition]
+        ),
+        claims.Part(
+            "Sure screening gets harder with s and p, and where that condition fails.",
+            with_s[screening_at_s] + with_p[screening_at_s] + without_it,
+        ),
+        claims.Part(
+            "The condition on the Fan-Song design, by the signals' signs.", list(on_signs.values())
+        ),
+    ],
+)
+
+# %% What the condition shows
+equal, alternating = (on_signs["holds", signs].estimate for signs in ("equal", "alternating"))
+chapter.say(
+    chapter.conclusion(
+        "Both remarks hold. But the paper's own example does not break the condition.",
+        holds=[
+            [value.holds for value in with_s[condition] + with_p[condition] + without_it],
+            equal > 0.99,
+        ],
+    ),
+    "For its last 50 columns the term above is about a fifth of the alternating sum of the",
+    f"signals' signs. With six equal signs that is 0, and the condition holds on {equal:.0%} of",
+    "the designs. If the signs alternate it is $6/5$, and the condition holds on",
+    f"{alternating:.0%}. Sure screening after 15 steps then falls from",
+    f"{on_signs['screened', 'equal'].estimate:.0%} to",
+    f"{on_signs['screened', 'alternating'].estimate:.0%}.",
+)
+
+# %% [markdown]
+r"""
+## When the bound is tight
+
+If the model holds every signal and $f$ false positives, the limit law makes the next statistic
+$\mathrm{Exp}(1/(f+1))$. A 5% test by $\mathrm{Exp}(1)$ then has size $0.05^{f+1}$: exactly its
+level when the selected set is right, and a twentieth of that for each false positive. We check it
+with four overwhelming signals, $n = 200$ and $p = 100$.
+"""
+
+
+# %% The experiment: false positives, one by one
+def after_the_signals(rng, kind, n=200, p=100):
+    """The statistics that follow the four signals, and whether those entered first."""
+    X = designs.unit_norm(designs.gaussian(rng, n, p, kind))
+    y = X[:, :4] @ [30, 25, 20, 15] + rng.standard_normal(n)
+    test = lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=20)
+    return {
+        "False positives": np.arange(10),
+        "T": test.statistics[4:14],
+        "screened": test.path.coefs[4, :4].all(),
+    }
+
+
+bound_runs = {
+    kind: simulate_table(after_the_signals, hard_count, seed, f"Tight, {kind}", kind=kind)
+    for kind in ("orthogonal", "independent")
+}
+later = tables.joined(bound_runs, ["Design"]).query("screened")
+
+# %% Tabulate the bound's slack
+later = later.assign(**{"Mean of T": later["T"], "Size at 5%": later["T"] > exponential_cutoff})
+slack = tables.summarise(later, ["Mean of T", "Size at 5%"], by=["Design", "False positives"])
+slack.insert(2, "Limit's mean", 1 / (1 + slack["False positives"]))
+chapter.table(
+    "fk-bound",
+    slack[slack["False positives"].isin([0, 1, 2, 5, 9])],
+    caption=f"""The next covariance statistic, when the model holds all four signals and some false
+    positives, and the size of the test that refers it to Exp(1). There are n = 200 rows, p = 100
+    columns and {hard_count:,} replicates. Standard errors are in brackets.""",
+)
+
+# %% Judge the bound's tightness
+tight = []
+loose = []
+for (kind, f), rows in later.groupby(["Design", "False positives"], sort=False):
+    if f == 0:
+        tight.append(
+            claims.distance(
+                f"KS distance from Exp(1), {kind}", rows["T"], claims.exponential(1), True
+            )
+        )
+    elif f in (5, 9):
+        name = f"Size at 5%, {f} false positives, {kind}"
+        loose.append(claims.average(name, rows["Size at 5%"]).within(high=0.025))
+
+chapter.claim(
+    "FK19",
+    statement="""The Exp(1) bound is tight when the selected set is exactly right, and crude with
+    many false positives.""",
+    rule=f"""{claims.CLOSE_IN_LAW} By our own judgement the bound is crude if a 5% test rejects less
+    than 2.5% of the time.""",
+    parts=[
+        claims.Part("The Exp(1) bound is tight when the selected set is exactly right.", tight),
+        claims.Part("The Exp(1) bound is crude with many false positives.", loose),
+    ],
+)
+
+# %% What the slack shows
+with_one = slack[slack["False positives"] == 1]["Size at 5%"]
+chapter.say(
+    chapter.conclusion("It does not take many.", holds=with_one < 0.025),
+    f"With one false positive in the model, the 5% test has size at most {with_one.max():.1%}.",
+)
+
 # %% The answer
 sizes = np.array([np.mean(runs[p, name]["T1"] > exponential_cutoff) for name in FOUR_DESIGNS])
 T2_distance = ks[p, "Equal correlation", 2].estimate
@@ -677,6 +951,10 @@ chapter.answer(
             *(value.holds for value in [*screening.values(), *bounded, *crude]),
             as_printed.fails,
         ],
+    ),
+    chapter.conclusion(
+        "That example meets the irrepresentable condition, whose failure it is offered to show.",
+        holds=equal > 0.99,
     ),
 )
 chapter.references()

@@ -15,8 +15,8 @@ could have come out either way, and gives an answer. Short derivations are given
 all else is simulation, and holds for the settings simulated. We make no claim that these results
 are new.
 
-Except on the real designs, the setting is that of Part I: columns have norm 1, $\sigma = 1$ is
-known, and there is no intercept.
+Except on the real designs and in the last section, the setting is that of Part I: columns have norm
+1, $\sigma = 1$ is known, and there is no intercept.
 
 ## Is the slope of 1/9 a coincidence?
 
@@ -39,6 +39,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.datasets import load_diabetes
 
 import lassobook as lb
 from lassobook.publishing import claims, figures
@@ -912,6 +913,156 @@ chapter.say(
     "such a path is read at its last knot.",
 )
 
+# %% [markdown]
+r"""
+## Does the bootstrap cover the lasso's own target?
+
+Fan and Ke mention a plan for confidence regions for the lasso at a fixed penalty, and warn of its
+bias. One way round the bias is to change the question. The lasso's *target* $\beta(\alpha)$ is its
+fit to the whole population. It is shrunk, as the estimate is, so the bootstrap might cover it where
+it [fails for $\beta$](ly-coverage.py).
+
+We need populations, and take two tables of which the samples are random rows. One is Gaussian, with
+$p = 100$, AR(1) correlation 0.5 and five signals from 1 down to 0.2; samples have 150 of its 20,000
+rows. The other is the diabetes table with its own response (Efron et al., 2004), sampled 442 rows
+at a time. In each, $\beta$ is the true or the least-squares coefficient. Columns are standardised
+once, in the population. We score the coefficients whose target is not zero.
+"""
+
+# %% The experiment: two things to cover
+BOOTSTRAPS = {
+    "Paired, percentile": ("paired", "percentile"),
+    "Residual, basic": ("residual", "basic"),
+    "Residual, percentile": ("residual", "percentile"),
+}
+
+
+def two_targets(rng, X, y, *, n, alpha, truths):
+    """Bootstrap the lasso on a sample, and see how many of each truth's values are covered."""
+    sample = rng.integers(len(y), size=n)
+    lasso = lb.Lasso(alpha, standardize=False)
+    results = {
+        scheme: lb.bootstrap(
+            lasso, X[sample], y[sample], scheme, 199, random_state=rng, progress=False
+        )
+        for scheme in ("paired", "residual")
+    }
+    scored = truths["The target"] != 0
+    rows = []
+    for name, (scheme, method) in BOOTSTRAPS.items():
+        lower, upper = results[scheme].confidence_interval(method=method)[scored].T
+        for truth, values in truths.items():
+            covered = (lower <= values[scored]) & (values[scored] <= upper)
+            rows.append({"bootstrap": name, "of": truth, "coverage": covered.mean()})
+    return rows
+
+
+rng = np.random.default_rng(0)  # a population does not change with the seed
+gaussian_X = designs.gaussian(rng, 20_000, 100, "ar1", 0.5)
+gaussian_beta = np.zeros(100)
+gaussian_beta[::20] = [1, 0.8, 0.6, 0.4, 0.2]
+gaussian_y = gaussian_X @ gaussian_beta + rng.standard_normal(20_000)
+diabetes_X, diabetes_y = load_diabetes(return_X_y=True)
+diabetes_X /= diabetes_X.std(axis=0)
+diabetes_beta, *_ = np.linalg.lstsq(diabetes_X, diabetes_y - diabetes_y.mean())
+populations = {
+    "Gaussian": (gaussian_X, gaussian_y, gaussian_beta, 150),
+    "Diabetes": (diabetes_X, diabetes_y, diabetes_beta, 442),
+}
+
+PENALTIES = [0.5, 1, 2, 4]  # in units of σ / √n
+target_count = count // 16
+target_runs = {}
+for name, (X, y, beta, n) in populations.items():
+    for penalty in PENALTIES:
+        alpha = penalty * np.std(y - X @ beta) / np.sqrt(n)
+        truths = {"The target": lb.Lasso(alpha, standardize=False).fit(X, y).coef_, "β": beta}
+        target_runs[name, penalty] = simulate_table(
+            two_targets,
+            target_count,
+            seed,
+            f"Target, {name}",
+            X=X,
+            y=y,
+            n=n,
+            alpha=alpha,
+            truths=truths,
+        )
+
+# %% Draw the two coverages
+by_target = tables.summarise(
+    tables.joined(target_runs, ["population", "penalty"]),
+    "coverage",
+    by=["population", "of", "bootstrap", "penalty"],
+)
+covered = by_target.pivot(
+    index=["of", "population", "bootstrap"], columns="penalty", values="coverage"
+)
+of_target, of_beta = covered.loc["The target"], covered.loc["β"]
+paired = of_target.xs("Paired, percentile", level="bootstrap")
+paired_near_level = (paired > 0.84) & (paired < 0.97)
+
+figure, axes = figures.panels(2, 2, height=2.0, sharex=True, sharey=True)
+for ax, ((name, truth), rows) in zip(
+    axes.flat, by_target.groupby(["population", "of"], sort=False), strict=True
+):
+    figures.lines(ax, rows, "penalty", "coverage", by="bootstrap")
+    figures.guide(ax, 0.95)
+    ax.set(title=f"{name}: covering {truth[0].lower()}{truth[1:]}", xscale="log")
+    figures.ticks(ax, PENALTIES)
+figures.finish(figure, "Penalty, in units of σ/√n", "Coverage of 95% intervals")
+chapter.figure(
+    "x-target",
+    figure,
+    caption=f"""How often the bootstrapped lasso covers its own target at a fixed penalty (left) and
+    the true coefficient (right), on average over the coefficients whose target is not zero. There
+    are {target_count} samples and 199 resamples, with bars of two standard errors.""",
+    alt="""For the target, the paired bootstrap's curve is flat and a little below 95%, and the two
+    residual curves fall as the penalty grows. For β, every curve stays below 80%.""",
+    data=by_target,
+    holds=[
+        paired_near_level,
+        of_target[4].drop("Paired, percentile", level="bootstrap") < 0.5,
+        of_beta < 0.8,
+    ],
+)
+
+# %% Report the two coverages
+chapter.claim(
+    "X16",
+    statement="""Does the bootstrap cover the lasso's own target at a fixed penalty, where it fails
+    for β?""",
+    rule="The coverage of 95% intervals is reported, at penalties of σ/√n and four times that.",
+    values=[
+        claims.Value(
+            f"{row['of']}, {row['bootstrap']}, {row['population']}, penalty {row['penalty']:g}",
+            row["coverage"],
+            row["coverage s.e."],
+        )
+        for row in by_target.query("penalty in [1, 4]").to_dict("records")
+    ],
+    data="a simulated population and a real one",
+)
+
+# %% What the two coverages show
+paired_of_beta = of_beta.xs("Paired, percentile", level="bootstrap")
+chapter.say(
+    chapter.conclusion(
+        "**Nearly, if rows are resampled.**", holds=[paired_near_level, paired_of_beta < 0.8]
+    ),
+    "Paired percentile intervals cover the target",
+    f"{paired.loc['Diabetes'].min():.0%} to {paired.loc['Diabetes'].max():.0%} of the time on",
+    f"diabetes, and {paired.loc['Gaussian'].min():.0%} to {paired.loc['Gaussian'].max():.0%} on",
+    "the wider Gaussian population. At the largest penalty the same intervals cover β",
+    f"{paired_of_beta.loc['Diabetes', 4]:.0%} and {paired_of_beta.loc['Gaussian', 4]:.0%} of the",
+    "time. Resampling rows copies the sampling itself: the estimate is the target of the",
+    "population that is resampled. Residual resampling makes the estimate the true *coefficient*,",
+    "whose target is shrunk once more, and its intervals cover the target as little as",
+    f"{of_target.min(axis=None):.0%} of the time.",
+    "The target is a modest prize, though. It depends on the penalty, and is not any feature's",
+    "effect.",
+)
+
 # %% The answers
 answers = [
     chapter.conclusion(
@@ -941,6 +1092,11 @@ answers = [
         "Intervals after SCAD cover a non-zero coefficient only from about two standard errors",
         "above its threshold (X10).",
         holds=covers_from_five,
+    ),
+    chapter.conclusion(
+        "At a fixed penalty, the paired bootstrap comes near to covering the lasso's own target,",
+        "and none covers β (X16).",
+        holds=[paired_near_level, of_beta < 0.8],
     ),
 ]
 chapter.answer(*(f"\n- {answer}" for answer in answers))

@@ -267,6 +267,20 @@ chapter.claim(
     ],
 )
 
+# %% Judge the second step
+moderate_pair = large_signals.query("theta == 4")
+second_only = moderate_pair["T1"].le(exponential_cutoff) & moderate_pair["larger"].gt(
+    exponential_cutoff
+)
+chapter.claim(
+    "FK21",
+    statement="""With two equal signals, the first step is quite often not significant when the
+    second is.""",
+    rule="""By our own judgement, quite often is over a tenth of the time, with both steps referred
+    to Exp(1) at the 5% level.""",
+    values=[claims.average("Share at θ = 4, orthogonal", second_only).within(low=0.1)],
+)
+
 # %% What the curves show
 at_four = curves[2, "orthogonal"].query("theta == 4").set_index("test")["power"]
 loss = gains["RSS drop"][0].estimate

@@ -41,7 +41,15 @@ import xarray as xr
 from lassobook import DebiasedLasso, Design, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import Scenario, designs, liu_yu, remember, simulate_table, tables
+from lassobook.simulation import (
+    Scenario,
+    designs,
+    liu_yu,
+    metrics,
+    remember,
+    simulate_table,
+    tables,
+)
 from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-coverage", globals())
@@ -381,6 +389,222 @@ chapter.say(
 
 # %% [markdown]
 """
+## The lasso against LassoOLS
+
+Liu and Yu treat the two simpler bootstraps as alike, and cite an earlier study for their comparable
+coverage and length. We compare them on the non-zero coefficients, in the paper's four settings.
+"""
+
+# %% Judge whether they are alike
+alike = {interval: [] for interval in liu_yu.INTERVALS}
+length_ratios = []
+for design, snr in PAPER_SETTINGS:
+    where = f"{design}, SNR {snr}"
+    for interval, values in alike.items():
+        lasso, refit = (
+            sample(coverage.sel(interval=interval), m, "non-zero", design, snr) for m in SIMPLER
+        )
+        name = f"Coverage, LassoOLS minus Lasso, {interval}, {where}"
+        values.append(claims.within(name, refit - lasso, -0.1, 0.1))
+    lengths_of_both = np.column_stack([sample(length, m, "non-zero", design, snr) for m in SIMPLER])
+    stack = metrics.leave_out(lambda kept: kept[:, 1].mean() / kept[:, 0].mean(), lengths_of_both)
+    length_ratios.append(
+        claims.estimated(f"Length, LassoOLS over Lasso, {where}", stack).within(2 / 3, 1.5)
+    )
+
+chapter.claim(
+    "LY15",
+    statement="""The bootstrapped lasso and LassoOLS have comparable coverage and length (quoted
+    from an earlier study).""",
+    rule="""By our own judgement, mean coverages of the non-zeros are comparable within 0.1, and
+    mean lengths within a factor of 1.5. Within three standard errors of a limit, the outcome is
+    unclear.""",
+    parts=[
+        claims.Part(f"{BOTH} basic intervals have comparable coverage.", alike["basic"]),
+        claims.Part(f"{BOTH} percentile intervals have comparable coverage.", alike["percentile"]),
+        claims.Part(f"{BOTH} intervals have comparable lengths.", length_ratios),
+    ],
+    data=liu_yu.provenance(recordings),
+)
+
+# %% How alike they are
+leads = {}
+for interval, values in alike.items():
+    points = [100 * value.estimate for value in values]
+    leads[interval] = f"${min(points):+.0f}$ to ${max(points):+.0f}$"
+stretch = [value.estimate for value in length_ratios]
+chapter.say(
+    f"LassoOLS's intervals are {min(stretch):.1f} to {max(stretch):.1f} times as long as the",
+    f"lasso's. Its coverage differs from the lasso's by {leads['basic']} percentage points with",
+    f"basic intervals, and by {leads['percentile']} with percentile ones.",
+)
+
+# %% [markdown]
+r"""
+## Super-efficiency
+
+With independent columns of mean square 1, least squares on the right model estimates a coefficient
+with an MSE of about $\sigma^2/n$, whatever its value. An estimator that does better at some value
+is *super-efficient* there. The lasso is, at zero, since it often returns exactly zero. That has a
+price (Leeb and Pötscher, 2005): a coefficient of one or two standard errors is set to zero too, and
+so are its resamples. Guarantees for these bootstraps therefore assume a *beta-min condition*, that
+no non-zero coefficient is small. Liu and Yu say that the de-biased lasso avoids both.
+
+We follow one coefficient as it grows from zero, with the noise held fixed. There are $n = 100$
+rows, $p = 120$ independent Gaussian columns, three other signals of 1, and normal errors. Each
+method has its default interval: basic for the lasso, and percentile for LassoOLS.
+"""
+
+
+# %% The experiment: one coefficient grows
+def one_coefficient(rng, design, sizes, resamples):
+    """The error and the interval of the first coefficient, at each size in standard errors."""
+    n = len(design)
+    rest = design.values[:, 1:4].sum(axis=1) + rng.standard_normal(n)
+    methods = {
+        "Lasso": (Lasso(), "residual"),
+        "LassoOLS": (LassoOLS(), "residual"),
+        "De-biased": (DebiasedLasso(method="nodewise"), "wild"),
+    }
+    rows = []
+    for size, (method, (estimator, resampling)) in product(sizes, methods.items()):
+        beta = size / np.sqrt(n)
+        y = beta * design.values[:, 0] + rest
+        result = bootstrap(
+            estimator,
+            design,
+            y,
+            resampling,
+            resamples,
+            adjust=False,
+            random_state=rng,
+            progress=False,
+        )
+        lower, upper = result.confidence_interval()[0]
+        error = n * (result.coef[0] - beta) ** 2
+        rows.append(
+            {"size": size, "method": method, "coverage": lower <= beta <= upper, "MSE": error}
+        )
+    return rows
+
+
+SIZES = [0, 0.5, 1, 2, 3, 5, 10]
+X = designs.gaussian(np.random.default_rng(0), 100, 120)  # it does not change with the seed
+fixed = Scenario(
+    "Gaussian", Design((X - X.mean(axis=0)) / X.std(axis=0)), np.zeros(120), np.ones(100)
+)
+fixed = remember(liu_yu.with_scores, fixed)
+growing_count = chapter.size(validity_replicates, quick=4)
+growing_resamples = chapter.size(199, quick=39)
+growing = simulate_table(
+    one_coefficient,
+    growing_count,
+    seed,
+    "One coefficient",
+    design=fixed.design,
+    sizes=SIZES,
+    resamples=growing_resamples,
+)
+
+# %% Draw its error and its coverage
+along = tables.summarise(growing, ["MSE", "coverage"], by=["method", "size"])
+paired = growing.set_index(["method", "size", "replicate"]).astype(float).sort_index()
+super_efficient = [
+    claims.average(f"n × MSE / σ² at zero, {method}", paired.loc[method, 0]["MSE"]).within(high=1)
+    for method in SIMPLER
+]
+needs_size = [
+    claims.positive(
+        f"Coverage at 10 standard errors less at 1, {method}",
+        paired.loc[method, 10]["coverage"] - paired.loc[method, 1]["coverage"],
+    )
+    for method in SIMPLER
+]
+debiased = {size: paired.loc["De-biased", size] for size in SIZES}
+even_error = [
+    claims.within(
+        f"De-biased: n × MSE / σ² at {size} less at zero",
+        rows["MSE"] - debiased[0]["MSE"],
+        -0.25,
+        0.25,
+    )
+    for size, rows in debiased.items()
+    if size
+]
+even_coverage = [
+    claims.within(
+        f"De-biased: coverage at {size} less at zero",
+        rows["coverage"] - debiased[0]["coverage"],
+        -0.05,
+        0.05,
+    )
+    for size, rows in debiased.items()
+    if size
+]
+
+figure, (left, right) = figures.panels(1, 2, height=2.6)
+figures.lines(left, along, "size", "MSE", by="method")
+figures.lines(right, along, "size", "coverage", by="method")
+figures.guide(left, 1)
+figures.guide(right, 0.95)
+left.set(ylabel="MSE, in units of σ²/n", ylim=(0, None))
+right.set(ylabel="Coverage of 95% intervals", ylim=(0, 1.03))
+figures.finish(figure, "The coefficient, in standard errors σ/√n")
+curves = along.pivot(index="size", columns="method")
+chapter.figure(
+    "ly-super-efficiency",
+    figure,
+    caption=f"""The MSE of one coefficient and the coverage of its 95% interval, as it grows from
+    zero. Independent Gaussian columns, n = 100, p = 120, normal errors, {growing_count} replicates
+    of {growing_resamples} resamples, bars of two standard errors.""",
+    alt="""The de-biased lasso's curves are nearly flat. The other two have almost no error at zero
+    and much more beyond it; their coverage drops sharply just above zero, and then
+    recovers.""",
+    data=along,
+    holds=[
+        np.ptp(curves["MSE", "De-biased"]) < 0.3,
+        np.ptp(curves["coverage", "De-biased"]) < 0.05,
+        curves["MSE"].loc[0, SIMPLER] < 0.25,
+        curves["MSE"].loc[3, SIMPLER] > 2,
+        curves["coverage"].loc[0.5, SIMPLER] < 0.7,
+        [value.holds for value in needs_size],
+    ],
+)
+
+# %% Judge the super-efficiency
+chapter.claim(
+    "LY16",
+    statement="""The bootstrapped lasso and LassoOLS are super-efficient near zero, and need large
+    signals to cover. The de-biased lasso is not, and does not.""",
+    rule=f"""An estimator is super-efficient if its MSE at zero is below σ²/n. {claims.ORDERING} By
+    our own judgement, the de-biased lasso treats all sizes alike if its MSE stays within a quarter
+    of σ²/n, and its coverage within 0.05, of their values at zero.""",
+    parts=[
+        claims.Part("The lasso and LassoOLS are super-efficient at zero.", super_efficient),
+        claims.Part(
+            f"{BOTH} intervals cover a small signal less often than a large one.", needs_size
+        ),
+        claims.Part("The de-biased lasso is not super-efficient.", even_error),
+        claims.Part(
+            "The de-biased lasso's coverage does not depend on the signal's size.", even_coverage
+        ),
+    ],
+)
+
+# %% What the growing coefficient shows
+error, covers = curves["MSE"], curves["coverage"]
+chapter.say(
+    f"At zero the lasso's MSE is {error.loc[0, 'Lasso']:.2f} times $\\sigma^2/n$, and at its worst",
+    f"{error['Lasso'].max():.1f} times. The de-biased lasso's stays between",
+    f"{error['De-biased'].min():.1f} and {error['De-biased'].max():.1f}. The lasso's coverage",
+    f"falls to {covers['Lasso'].min():.0%}, and LassoOLS's to {covers['LassoOLS'].min():.0%}. At",
+    f"ten standard errors they are back at {covers.loc[10, 'Lasso']:.0%} and",
+    f"{covers.loc[10, 'LassoOLS']:.0%}. The de-biased lasso covers {covers['De-biased'].min():.0%}",
+    f"to {covers['De-biased'].max():.0%} throughout.",
+)
+
+# %% [markdown]
+"""
 <a id="validity"></a>
 
 ## Does the inference hold in small samples?
@@ -501,6 +725,36 @@ for scheme in SCHEMES:
         familywise error 5%. Each row has {counts[scheme]} replicates of
         {SCHEMES[scheme]["resamples"]} resamples; standard errors are in brackets.""",
     )
+
+# %% Judge the control of errors
+single, familywise = [], []
+for scheme in ("wild", "residual", "paired"):
+    mean = percentages[scheme].loc[MEAN]
+    false_rate = claims.Value(
+        f"Type I error, %, {scheme}", 100 - mean["Covers zeros"], mean["Covers zeros s.e."]
+    )
+    any_false = claims.Value(
+        f"Familywise error, %, {scheme}", mean["Familywise error"], mean["Familywise error s.e."]
+    )
+    single.append(false_rate.within(high=7.5))
+    familywise.append(any_false.within(high=7.5))
+
+chapter.claim(
+    "LY18",
+    statement="""The three bootstraps of the de-biased lasso control the type I and the familywise
+    error (quoted from Dezeure et al.).""",
+    rule="""By our own judgement, a 5% error is controlled if it is below 7.5% on average over the
+    six ordinary Gaussian designs. Real designs are not scored here; X12 has them.""",
+    parts=[
+        claims.Part(
+            "On Gaussian designs, the de-biased bootstraps control the type I error.", single
+        ),
+        claims.Part(
+            "On Gaussian designs, the de-biased bootstraps control the familywise error.",
+            familywise,
+        ),
+    ],
+)
 
 # %% The published method in the ordinary settings
 wild = percentages["wild"].loc[MEAN]

@@ -44,13 +44,22 @@ recordings = None
 # %% Set-up
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
-from lassobook import DebiasedLasso, Lasso, LassoOLS, bootstrap
+from lassobook import DebiasedLasso, Design, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import liu_yu, simulate, tables
+from lassobook.simulation import (
+    Scenario,
+    designs,
+    liu_yu,
+    remember,
+    simulate,
+    simulate_table,
+    tables,
+)
 from lassobook.simulation.liu_yu import assess
 
 chapter = Chapter("ly-mse", globals())
@@ -565,6 +574,166 @@ chapter.say(
     "A refit undoes the shrinkage of a selected column, but a signal that is left out stays at",
     f"zero. On the fMRI design at SNR 2, {often_missed:.0%} of LassoOLS's squared bias comes from",
     "signals that it selects for fewer than half of the responses.",
+)
+
+# %% [markdown]
+"""
+## One coefficient at a time
+
+The paper's conclusion goes further than the totals: the de-biased lasso is said to disappoint even
+for a single coefficient. We compare it with LassoOLS on the 20 largest coefficients, the other
+non-zero ones and the zeros.
+"""
+
+# %% Judge the single coefficients
+worse = {"large": [], "small": [], "zero": []}
+share_worse = {}
+for design, snr in PAPER_SETTINGS:
+    squared = deviations[design].sel(snr=snr, errors="skewed") ** 2
+    excess = squared.sel(estimator="De-biased") - squared.sel(estimator="LassoOLS")
+    for group, values in worse.items():
+        of_group = excess.sel(feature=excess["group"] == group)
+        name = f"Total MSE, De-biased minus LassoOLS, {group}, {design}, SNR {snr}"
+        values.append(claims.positive(name, of_group.sum("feature")))
+        share_worse[group, design, snr] = float((of_group.mean("replicate") > 0).mean())
+
+chapter.claim(
+    "LY17",
+    statement="The de-biased lasso has a larger MSE than LassoOLS for single coefficients too.",
+    rule=claims.ORDERING,
+    parts=[
+        claims.Part(
+            "For the large coefficients, the de-biased lasso has the larger MSE.", worse["large"]
+        ),
+        claims.Part(
+            "For the small and the zero coefficients, the de-biased lasso has the larger MSE.",
+            worse["small"] + worse["zero"],
+        ),
+    ],
+    data=liu_yu.provenance(recordings),
+)
+
+# %% What the single coefficients show
+least_share = pd.Series(share_worse).groupby(level=0).min()
+chapter.say(
+    "In each of the paper's four settings, the de-biased lasso has the larger MSE for at least",
+    f"{least_share['large']:.0%} of the large coefficients, {least_share['small']:.0%} of the",
+    f"small ones and {least_share['zero']:.0%} of the zeros.",
+)
+
+# %% [markdown]
+r"""
+## How the error grows
+
+Liu and Yu quote two rates from Dezeure et al. (2017). With $s$ signals, the total squared error is
+of order
+
+$$
+\frac{\sigma^2 p}{n} \quad \text{for the de-biased lasso, and} \quad
+\frac{\sigma^2 s \log p}{n} \quad \text{for the lasso.}
+$$
+
+The stand-in designs have one size each, so here the columns are independent and Gaussian, with
+normal errors and signals of 2. From $n = 400$, $p = 400$, $s = 4$ and $\sigma = 1$, we change one
+number at a time, over a factor of eight.
+"""
+
+
+# %% The experiment: one number at a time
+def squared_errors(rng, design, s, sigma):
+    """The total squared error of both estimators, on one response."""
+    beta = np.where(np.arange(design.shape[1]) < s, 2.0, 0.0)
+    y = design.values @ beta + sigma * rng.standard_normal(len(design))
+    estimators = {"Lasso": Lasso(), "De-biased": DebiasedLasso(method="nodewise")}
+    errors = [
+        np.sum((estimator.fit(design, y).coef_ - beta) ** 2) for estimator in estimators.values()
+    ]
+    return {"estimator": list(estimators), "error": errors}
+
+
+def gaussian_design(n, p):
+    """It comes with its nodewise regressions, and does not change with the seed."""
+    X = designs.gaussian(np.random.default_rng([n, p]), n, p)
+    return liu_yu.with_scores(Scenario("Gaussian", Design(X), np.zeros(p), np.ones(n))).design
+
+
+BASE = {"n": 400, "p": 400, "s": 4, "σ": 1}
+SWEEPS = {
+    "n": [100, 200, 400, 800],
+    "p": [100, 200, 400, 800],
+    "s": [2, 4, 8, 16],
+    "σ": [0.25, 0.5, 1, 2],
+}
+sweeps = {}
+for varied, values in SWEEPS.items():
+    for value in values:
+        n, p, s, sigma = (BASE | {varied: value}).values()
+        design = remember(gaussian_design, n, p)
+        label = f"Rates, {n}, {p}, {s}, {sigma}"
+        run = simulate_table(squared_errors, count, seed, label, design=design, s=s, sigma=sigma)
+        run["rate"] = sigma**2 / n * np.where(run["estimator"] == "Lasso", s * np.log(p), p)
+        sweeps[varied, value] = run.assign(ratio=run["error"] / run["rate"])
+growth = tables.joined(sweeps, ["varied", "value"])
+
+# %% Draw the errors beside their rates
+rates = tables.summarise(growth, ["error", "ratio"], by=["varied", "estimator", "value", "rate"])
+figure, axes = figures.panels(1, 4, sharey=True)
+for ax, (varied, rows) in zip(axes, rates.groupby("varied", sort=False), strict=True):
+    figures.lines(ax, rows, "value", "error", by="estimator", linestyle="")
+    for estimator, own in rows.groupby("estimator", sort=False):
+        colour, _ = figures.METHODS[estimator]
+        ax.plot(own["value"], own["rate"], ":", color=colour, label=f"{estimator}: the rate")
+    ax.set(xscale="log", yscale="log", xlabel=varied)
+    figures.ticks(ax, SWEEPS[varied])
+figures.finish(figure, y="Total squared error")
+chapter.figure(
+    "ly-rates",
+    figure,
+    caption=f"""Total squared error as one of n, p, s and σ changes from 400, 400, 4 and 1, on
+    independent Gaussian columns. Dotted lines are the rates σ²p/n and σ²s·log(p)/n, with a constant
+    of 1. Each point has {count} replicates on one design, with a bar of two standard errors.""",
+    alt="""Each estimator's points run beside its dotted line, and never reach three times its
+    height.""",
+    data=rates,
+    holds=rates["ratio"].between(0.7, 3),
+)
+
+# %% Judge the rates
+drifts = {"De-biased": [], "Lasso": []}
+for (varied, estimator), rows in rates.groupby(["varied", "estimator"], sort=False):
+    first, last = rows.iloc[0], rows.iloc[-1]
+    factor = last["ratio"] / first["ratio"]
+    relative_error = np.hypot(
+        first["ratio s.e."] / first["ratio"], last["ratio s.e."] / last["ratio"]
+    )
+    name = f"{estimator}: the factor by which error over rate changes, as {varied} grows eightfold"
+    drifts[estimator].append(claims.Value(name, factor, factor * relative_error).within(0.5, 2))
+
+chapter.claim(
+    "LY14",
+    statement="""The squared error grows as σ²p/n for the de-biased lasso, and as σ²s·log(p)/n for
+    the lasso (quoted from Dezeure et al.).""",
+    rule="""By our own judgement a rate holds if the error's ratio to it changes by less than a
+    factor of two, as each of n, p, s and σ grows eightfold. Within three standard errors of that
+    limit, the outcome is unclear.""",
+    parts=[
+        claims.Part("The de-biased lasso's squared error grows as σ²p/n.", drifts["De-biased"]),
+        claims.Part("The lasso's squared error grows as σ²s·log(p)/n.", drifts["Lasso"]),
+    ],
+)
+
+# %% What the rates show
+ratios = rates.groupby("estimator")["ratio"].agg(["min", "max"])
+by_width = rates.query("varied == 'p'").groupby("estimator")["error"].agg(["first", "last"])
+widening = by_width["last"] / by_width["first"]
+chapter.say(
+    f"The de-biased lasso's error is {ratios.loc['De-biased', 'min']:.1f} to",
+    f"{ratios.loc['De-biased', 'max']:.1f} times its rate, and the lasso's",
+    f"{ratios.loc['Lasso', 'min']:.1f} to {ratios.loc['Lasso', 'max']:.1f} times its own. Eight",
+    f"times the columns multiply the first by {widening['De-biased']:.1f}, and the second by",
+    f"{widening['Lasso']:.1f}. Over that range",
+    rf"$\log p$ grows by a factor of {np.log(800) / np.log(100):.2f}, so our rule could not tell",
+    r"it from a constant.",
 )
 
 # %% The answer

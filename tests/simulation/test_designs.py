@@ -89,6 +89,6 @@ def test_summaries_match_closed_forms():
 
 def test_data_match_their_checksums():
     listed = re.findall(r"^([0-9a-f]{64})  (\S+)$", sources.data("SHA256SUMS").read_text(), re.M)
-    assert len(listed) == 16
+    assert len(listed) == 17
     for digest, name in listed:
         assert hashlib.sha256(sources.data(name).read_bytes()).hexdigest() == digest

@@ -252,8 +252,8 @@ r"""
 ## Statements with confidence
 
 The simultaneous intervals of [the default de-biased lasso](real-designs.py#default-method) give
-each effect a range, and with probability 95% all the ranges are right at once. Whatever follows
-from them is then right too, however the question was chosen:
+each effect a range, and all the ranges are meant to be right at once, 95% of the time. Whatever
+follows from them is then right too, however the question was chosen:
 
 - A feature is *relevant* if its range lies above the threshold, and *negligible* if it lies below.
   Otherwise it is undecided. This is `relevance`.
@@ -537,8 +537,8 @@ chapter.answer(
     "The library answers all three with 95% confidence, and on seven real designs its answers are",
     f"right at least {lowest:.0%} of the time.",
     chapter.conclusion(
-        "But at the signal-to-noise ratios (SNR) that Liu and Yu (2017) call realistic, the answer",
-        "is nearly always *undecided*, unless there are few columns.",
+        "But at the signal-to-noise ratios (SNR) of 0.5 and 2 that Liu and Yu (2017) plot, the",
+        "answer is nearly always *undecided*, unless there are few columns.",
         holds=says_little,
     ),
     "Estimates alone decide, and often wrongly: at SNR 2 or less, no ranking picks the five",

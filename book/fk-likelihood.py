@@ -61,7 +61,7 @@ from lassobook.publishing.chapter import Chapter
 from lassobook.simulation import designs, real_designs, simulate_table, tables
 
 chapter = Chapter("fk-likelihood", globals())
-chapter.require("replicates", replicates >= 80, "at least 80, as one experiment takes an eighth")
+chapter.require("replicates", replicates >= 80, "at least 80, as one experiment takes a quarter")
 
 # %% Responses from each model
 FAMILIES = {"Logistic": "binomial", "Cox": "cox"}
@@ -233,6 +233,8 @@ where either statistic exceeds 1:
   count of events and $x$ is the column, adjusted for the active ones. The simulation uses the
   weighted least-squares problem that approximates the likelihood at the knot.
 - Otherwise, if the two statistics differ by over 15%, it refers the local one to Exp(1).
+
+We settled on this rule by simulations on designs that include the fingerprints.
 """
 
 

@@ -64,7 +64,7 @@ def test_a_downloaded_notebook_tells_of_the_new_run_alone(tmp_path):
     assert "pip install" in rerun
     assert power_at_four(tmp_path) in rerun
     assert power_at_four(tmp_path) not in published
-    assert rerun.count(f"({MARK})") == 2 + 6  # the claims, and their parts
+    assert rerun.count(f"({MARK})") == 3 + 6  # the claims, and their parts
     assert "(*At the paper's setting:* Much, when" in rerun
     for usual in ("p = 10", "10,000", "Corresponds to"):
         assert usual in published
@@ -157,7 +157,7 @@ def test_change_save_and_run_all_in_jupyterlab(lab, tmp_path):
     expect(notebook.locator(".jp-RenderedMarkdown", has_text="$")).to_have_count(0, timeout=SLOW)
     prose = " ".join(rendered.all_inner_texts())
     assert power_at_four(tmp_path / "book") in prose
-    assert len(re.findall(rf"FK\w+: [a-z ]+ \({MARK}\)", prose)) == 2 + 6
+    assert len(re.findall(rf"FK\w+: [a-z ]+ \({MARK}\)", prose)) == 3 + 6
     assert [raw for raw in ("{{", "{cite", "{eq}", "](", ")=", "<a ") if raw in prose] == []
     assert notebook.locator(".jp-RenderedImage img").count() == 2
     assert notebook.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0

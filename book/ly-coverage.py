@@ -520,27 +520,24 @@ needs_size = [
     )
     for method in SIMPLER
 ]
-debiased = {size: paired.loc["De-biased", size] for size in SIZES}
-even_error = [
-    claims.within(
-        f"De-biased: n × MSE / σ² at {size} less at zero",
-        rows["MSE"] - debiased[0]["MSE"],
-        -0.25,
-        0.25,
-    )
-    for size, rows in debiased.items()
-    if size
-]
-even_coverage = [
-    claims.within(
-        f"De-biased: coverage at {size} less at zero",
-        rows["coverage"] - debiased[0]["coverage"],
-        -0.05,
-        0.05,
-    )
-    for size, rows in debiased.items()
-    if size
-]
+
+
+def as_at_zero(measure, words, margin):
+    """The claims that the de-biased lasso's measure stays within a margin of its value at zero."""
+    values = paired.loc["De-biased", measure]
+    return [
+        claims.within(
+            f"De-biased: {words} at {size} less at zero",
+            values.loc[size] - values.loc[0],
+            -margin,
+            margin,
+        )
+        for size in SIZES[1:]
+    ]
+
+
+even_error = as_at_zero("MSE", "n × MSE / σ²", 0.25)
+even_coverage = as_at_zero("coverage", "coverage", 0.05)
 
 figure, (left, right) = figures.panels(1, 2, height=2.6)
 figures.lines(left, along, "size", "MSE", by="method")

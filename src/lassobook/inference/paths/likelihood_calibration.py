@@ -12,7 +12,7 @@ It fails in two ways.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import linalg
@@ -60,6 +60,11 @@ class _Step:
             entry.knot == 0 and path.span.columns.fit_intercept and not len(path.span.kept)
         )
 
+    @cached_property
+    def derivatives(self) -> Derivatives:
+        """Of the likelihood, at the knot."""
+        return self.problem.likelihood.at(self.predictor)
+
     def choose_null(self) -> str:
         """The published p-value is kept, unless it is in doubt and might matter."""
         gain, local = self.entry.gain, self.entry.local_gain
@@ -71,10 +76,10 @@ class _Step:
 
     def pvalue(self, count: int, seed: int) -> float:
         """From at most `count` simulated responses."""
-        derivatives = self.problem.likelihood.at(self.predictor)
+        derivatives = self.derivatives
         if self.is_empty:
             return self._permuted(derivatives.residuals, count, seed)
-        rests, gradient = self._adjusted(derivatives, self.problem.rows)
+        rests, gradient = self._adjusted(self.problem.rows)
         columns = Columns(rests.T, fit_intercept=False)
         if columns.constant.all():
             return 1.0
@@ -101,16 +106,16 @@ class _Step:
 
     def _effective_events(self) -> float:
         """The fewest for any newcomer: the mean of a Poisson count with its score's kurtosis."""
-        derivatives = self.problem.likelihood.at(self.predictor)
-        rests, _ = self._adjusted(derivatives, self.problem.rows[self.entry.newcomers])
+        rests, _ = self._adjusted(self.problem.rows[self.entry.newcomers])
         squares = rests**2
-        variances = derivatives.variances
+        variances = self.derivatives.variances
         informed = variances > 1e-20  # the rests of other rows are rounding error
         fourth = squares[:, informed] ** 2 @ (1 / variances[informed])
         return float(np.min(squares.sum(axis=1) ** 2 / np.maximum(fourth, 1e-100)))
 
-    def _adjusted(self, derivatives: Derivatives, rows: Array) -> tuple[Array, Array]:
+    def _adjusted(self, rows: Array) -> tuple[Array, Array]:
         """What the active columns leave of these, whitened, and of their gradient."""
+        derivatives = self.derivatives
         active = self.problem.rows[self.active]
         whitened = derivatives.whiten(rows)
         basis, triangle = linalg.qr(derivatives.whiten(active).T, mode="economic")

@@ -39,7 +39,7 @@ class Context:
     write_files: bool = True
 
     @classmethod
-    def current(cls) -> "Context":
+    def current(cls) -> Context:
         """The context that a build handed to this process, or else the reader's settings."""
         if VARIABLE in os.environ:
             return cls(**json.loads(os.environ[VARIABLE]))

@@ -138,7 +138,7 @@ def test_a_complete_path_ends_at_maximum_likelihood():
     X, latent = regression(200, 6)
     y = outcomes("binomial", latent)
     path = lb.solution_path(X, y, family="binomial")
-    expected = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(X, y)
+    expected = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-12).fit(X, y)
     close(path.coefs[-1], expected.coef_[0], 1e-7)
     close(path.intercepts[-1], expected.intercept_[0], 1e-7)
     close(path.intercepts[0], special.logit(y.mean()))

@@ -134,7 +134,15 @@ def test_a_helper_that_remembers_is_cached_and_followed(decorator):
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
-@pytest.mark.parametrize("middle", ["import far\nf = lambda: far.g()", "from far import g as f"])
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "import far\nf = lambda: far.g()",
+        "from far import g as f",
+        "lazy import far\nf = lambda: far.g()",
+        "lazy from far import g as f",
+    ],
+)
 def test_a_helper_two_imports_away_is_followed(modules, monkeypatch, middle, jobs):
     monkeypatch.setenv("LASSOBOOK_JOBS", jobs)
     for value in (1, 2):

@@ -113,7 +113,7 @@ class Columns:
         used = np.flatnonzero(coefs.any(axis=0))
         return sparse.residuals(Y, np.ascontiguousarray(coefs[:, used]), self.take(used))
 
-    def for_workload(self, workload: Workload) -> "Columns":
+    def for_workload(self, workload: Workload) -> Columns:
         """The same columns, ready for other work."""
         if self.workload.reused:
             return self
@@ -121,7 +121,7 @@ class Columns:
         other._plan(workload)
         return other
 
-    def without_caches(self) -> "Columns":
+    def without_caches(self) -> Columns:
         """The same columns, for a result to keep: no Gram matrices, and no hold on the user's X."""
         light = copy.copy(self)
         light.matrix = self.matrix

@@ -73,7 +73,7 @@ class Homotopy:
         self._correlations = projected.columns.correlate(projected.y)
         sizes = abs(self._correlations)
         ratios = sizes / projected.weights
-        self._largest = sizes[projected.weights < np.inf].max(initial=0)
+        self._largest = float(sizes[projected.weights < np.inf].max(initial=0))
         self._first_alpha = float(ratios.max()) if self._largest > 1e-15 else 0.0
         self._widen_until_exact(ratios)
 

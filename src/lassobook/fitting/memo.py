@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from .columns import Columns
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def remembered(latest: int = 1) -> Callable[[F], F]:
+def remembered[F: Callable[..., Any]](latest: int = 1) -> Callable[[F], F]:
     """Decorate function(columns, ...), whose other arguments are arrays, tuples or plain values.
 
     A result is shared among the calls that get it, and must not be changed.

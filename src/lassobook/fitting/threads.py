@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
+lazy from joblib import effective_n_jobs
+lazy from tqdm import tqdm
 
-T = TypeVar("T")
 BLOCK_CELLS = 3_200_000  # about 25 MB
 
 
@@ -35,15 +36,15 @@ def blocks(total: int, size: int) -> list[slice]:
     return [slice(first, min(first + size, total)) for first in range(0, total, size)]
 
 
-def in_threads(work: Callable[[T], None], tasks: Sequence[T], n_jobs: int | None) -> Iterator[None]:
+def in_threads[T](
+    work: Callable[[T], None], tasks: Sequence[T], n_jobs: int | None
+) -> Iterator[None]:
     """Do each task, and yield as each is finished, in order."""
     if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None, a positive number or -1 for all, not {n_jobs!r}.")
     if n_jobs in (None, 1) or len(tasks) < 2:
         yield from map(work, tasks)
         return
-    from joblib import effective_n_jobs
-
     pool = ThreadPoolExecutor(effective_n_jobs(n_jobs))
     try:
         yield from pool.map(work, tasks)
@@ -55,8 +56,6 @@ def run_blocks(
     work: Callable[[slice], None], total: int, size: int, n_jobs: int | None, label: str | None
 ) -> None:
     """Call `work` on each block of range(total). With a label, long runs show a bar."""
-    from tqdm import tqdm
-
     silent: dict[str, Any] = {} if label else {"disable": True}  # else TQDM_DISABLE decides
     with one_blas_thread(), tqdm(total=total, desc=label, delay=3, leave=False, **silent) as bar:
         for _ in in_threads(work, blocks(total, size), n_jobs):

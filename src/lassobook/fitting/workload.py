@@ -18,7 +18,7 @@ class Workload(NamedTuple):
     fits: int
     reused: bool = False
 
-    def plus(self, fits: int) -> "Workload":
+    def plus(self, fits: int) -> Workload:
         """This work and some more."""
         return Workload(self.fits + fits, self.reused)
 

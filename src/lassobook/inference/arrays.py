@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from ..checks import check_size
 from ..fitting.row_groups import RowGroups
@@ -32,8 +33,6 @@ class Matrix(NamedTuple):
         """Some rows, as a DataFrame if the columns have names."""
         if isinstance(self.names, range):
             return self.values[rows]
-        import pandas as pd
-
         return pd.DataFrame(self.values[rows], columns=self.names)
 
 
@@ -60,8 +59,6 @@ def as_numbers(values: Any, argument: str, names: Sequence[Any] | None = None) -
 
 def _without_text(array: Array, argument: str, names: Sequence[Any] | None) -> Array:
     """Make every kind of missing value NaN, and refuse text and dates."""
-    import pandas as pd
-
     if array.dtype.kind == "O":
         array = np.where(pd.isna(array), np.nan, array)
     refused = (str, bytes, np.datetime64, np.timedelta64, pd.Timestamp)
@@ -115,8 +112,6 @@ def as_response(y: Any, X: Matrix, parts: Sequence[str] = ()) -> Array:
 
 def as_groups(groups: Any, X: Matrix) -> RowGroups:
     """A label for each row of X, as groups."""
-    import pandas as pd
-
     labels = np.asarray(groups, dtype=object if isinstance(groups, list) else None)
     if labels.shape != (len(X.values),):
         raise ValueError(

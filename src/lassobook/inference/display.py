@@ -1,15 +1,13 @@
 """How results print and plot."""
 
-from __future__ import annotations
-
 import html
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+lazy import matplotlib.pyplot as plt
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 MAX_ROWS = 20
 MAX_LABEL = 32  # characters
@@ -54,8 +52,6 @@ class Printable:
 def axes(ax: Axes | None, height: float = 4.0) -> Axes:
     """The given axes, or those of a new figure."""
     if ax is None:
-        import matplotlib.pyplot as plt
-
         _, ax = plt.subplots(figsize=(7, height), layout="constrained")
     return ax
 

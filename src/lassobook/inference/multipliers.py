@@ -21,7 +21,7 @@ def square_root(covariance: Array) -> Array:
     return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
 
 
-def exceedance(maxima: Array, observed: Array) -> Array:
+def exceedance(maxima: Array, observed: Array | np.floating) -> Array:
     """Monte Carlo p-values: the share of the draws, and the data, that reach each observation."""
     maxima = np.sort(maxima[~np.isnan(maxima)])
     reached = len(maxima) - np.searchsorted(maxima, observed)

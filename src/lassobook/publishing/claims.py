@@ -45,11 +45,11 @@ class Value:
     outcome: str | None = None
     part: str | None = None
 
-    def judged(self, holds: Any, printed: Any = None) -> "Value":
+    def judged(self, holds: Any, printed: Any = None) -> Value:
         """The same number, with a yes-or-no condition. That suits a number without error."""
         return judged(self.name, self.estimate, self.stderr, holds, printed)
 
-    def within(self, low: float = -np.inf, high: float = np.inf) -> "Value":
+    def within(self, low: float = -np.inf, high: float = np.inf) -> Value:
         """The claim that this number is in a range: unclear within three errors of an end."""
         margin = 3 * (self.stderr or 0)
         if low < self.estimate - margin and self.estimate + margin < high:
@@ -60,11 +60,11 @@ class Value:
             outcome = "unclear"
         return replace(self, outcome=outcome)
 
-    def positive(self) -> "Value":
+    def positive(self) -> Value:
         """The claim that this number is positive."""
         return self.within(low=0)
 
-    def reported(self) -> "Value":
+    def reported(self) -> Value:
         """The same number, not judged."""
         return replace(self, outcome=None)
 

@@ -38,6 +38,6 @@ def rewrite(code: str, new: dict[str, Any]) -> str:
 def _source(value: Any) -> str:
     try:
         ast.literal_eval(repr(value))
-    except (ValueError, SyntaxError):  # such as NaN, or a date: the chapter's check will name it
+    except ValueError, SyntaxError:  # such as NaN, or a date: the chapter's check will name it
         return repr(str(value))
     return repr(value)

@@ -4,6 +4,9 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
+lazy from pybtex.database import parse_file
+lazy from pybtex.richtext import Text
+
 from .. import sources
 
 
@@ -34,8 +37,6 @@ class Reference(NamedTuple):
 @cache
 def bibliography() -> list[Reference]:
     """The works in book/references.bib."""
-    from pybtex.database import parse_file
-
     entries = parse_file(sources.root() / "book" / "references.bib").entries
     return [
         Reference(key, _authors(entry), entry.fields["year"], entry)
@@ -60,6 +61,4 @@ def _surnames(entry: Any) -> list[str]:
 
 
 def _plain(latex: str) -> str:
-    from pybtex.richtext import Text
-
     return str(Text.from_latex(latex))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock
 
@@ -21,7 +21,6 @@ from ..messages import warn
 from . import inputs
 from .parcels import INSTALLED, fingerprint, pack
 
-T = TypeVar("T")
 NUMERICAL_LAYERS = ("solvers", "fitting", "inference", "simulation")
 NUMERICAL_PACKAGES = ("numpy", "scipy", "numba", "scikit-learn")
 LOCK = "lock"
@@ -114,7 +113,7 @@ def entry(*key: Any) -> Iterator[Entry]:
         yield Entry(path)
 
 
-def remember(function: Callable[..., T], *arguments: Any) -> T:
+def remember[T](function: Callable[..., T], *arguments: Any) -> T:
     """Call a function on one BLAS thread, or load what it returned before."""
     keys = keys_of([function, *arguments])
     if keys is None:

@@ -24,7 +24,7 @@ class Experiment(NamedTuple):
         """The function, then its arguments by name. Each is fingerprinted and shipped by itself."""
         return [self.replicate, *(self.arguments[name] for name in sorted(self.arguments))]
 
-    def with_parts(self, parts: list[Any]) -> "Experiment":
+    def with_parts(self, parts: list[Any]) -> Experiment:
         """The same experiment, with others in place of its `parts`."""
         replicate, *values = parts
         arguments = dict(zip(sorted(self.arguments), values, strict=True))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+lazy from scipy import stats  # slow to import, and most chapters do without it
 
 from ..solvers.compiling import Array
 
@@ -52,8 +53,6 @@ def corrected_squared_bias(errors: Array) -> Array:
 
 def ks_distance(sample: Array, cdf: Callable[[Array], Array]) -> float:
     """The Kolmogorov-Smirnov distance of a sample from a continuous law."""
-    from scipy import stats  # slow to import, and most chapters do without it
-
     return float(stats.ks_1samp(sample, cdf, method="asymp").statistic)
 
 

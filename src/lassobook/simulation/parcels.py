@@ -15,7 +15,7 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from importlib.util import find_spec
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -54,6 +54,8 @@ def fingerprint(value: Any) -> str:
 
 class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, LazyImportType):
+            return _same, (value.resolve(),)
         if isinstance(value, ModuleType) and _is_users_file(getattr(value, "__file__", None)):
             return ModuleType, (value.__name__,), _contents(value)
         if isinstance(value, CodeType):
@@ -121,6 +123,9 @@ class _Fingerprinter(_Packer):
             defaults = [value.__defaults__, value.__kwdefaults__]
             # As the state of an empty dict, these may refer back to the function.
             return dict, (), [value.__code__, attributes, *read, *defaults]
+        if isinstance(value, type) and _is_users(value):
+            _, _, (attributes, _), *_ = reduced
+            attributes.pop("__firstlineno__", None)
         return reduced
 
     def _identity_of_copy(self, identity: str) -> None:
@@ -163,6 +168,10 @@ def _is_installed(module: str) -> bool:
         place in ("built-in", "frozen") or f"{place}{os.sep}".startswith(INSTALLED)
         for place in places
     )
+
+
+def _same(value: Any) -> Any:
+    return value
 
 
 def _global_random_state() -> Any:

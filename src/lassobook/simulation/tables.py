@@ -1,15 +1,13 @@
 """Tidy tables of means over replicates. The column "NAME s.e." is the standard error of NAME."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from xarray import DataArray
 
 from .metrics import jackknife, leave_out, resampled
-
-if TYPE_CHECKING:
-    from xarray import DataArray
 
 ERROR_SUFFIX = " s.e."
 
@@ -31,7 +29,7 @@ def summarise(table: pd.DataFrame, value: str | Sequence[str], by: Sequence[str]
     return pd.DataFrame(columns).reset_index()
 
 
-def summarise_array(array: "DataArray", value: str) -> pd.DataFrame:
+def summarise_array(array: DataArray, value: str) -> pd.DataFrame:
     """The mean over the dimension "replicate", with a column for each other dimension."""
     array = array.astype(float)
     error = array.std("replicate", ddof=1) / np.sqrt(array.sizes["replicate"])
@@ -39,8 +37,8 @@ def summarise_array(array: "DataArray", value: str) -> pd.DataFrame:
 
 
 def leave_replicates_out(
-    statistic: Callable[["DataArray"], "DataArray"], array: "DataArray", smooth: bool = True
-) -> "DataArray":
+    statistic: Callable[[DataArray], DataArray], array: DataArray, smooth: bool = True
+) -> DataArray:
     """A labelled `metrics.leave_out`: a stack along the first dimension, "left_out".
 
     If the statistic is not `smooth`, the stack comes from `metrics.resampled`.
@@ -54,7 +52,7 @@ def leave_replicates_out(
     return whole.expand_dims(left_out=len(stack)).copy(data=stack)
 
 
-def summarise_stack(stack: "DataArray", value: str) -> pd.DataFrame:
+def summarise_stack(stack: DataArray, value: str) -> pd.DataFrame:
     """The estimates in a stack from `leave_replicates_out`, with their jackknife errors."""
     stack = stack.transpose("left_out", ...)
     estimate, error = jackknife(stack.to_numpy())
@@ -66,10 +64,10 @@ def joined(tables: Mapping[Any, pd.DataFrame], names: Sequence[str]) -> pd.DataF
     return pd.concat(tables, names=names).reset_index(list(names)).reset_index(drop=True)
 
 
-def tidy(array: "DataArray", value: str) -> pd.DataFrame:
+def tidy(array: DataArray, value: str) -> pd.DataFrame:
     """A column for each dimension of the array, and one for its `value`."""
     return array.reset_coords(drop=True).to_dataframe(value).reset_index()
 
 
-def _with_errors(estimate: "DataArray", error: "DataArray", value: str) -> pd.DataFrame:
+def _with_errors(estimate: DataArray, error: DataArray, value: str) -> pd.DataFrame:
     return tidy(estimate, value).assign(**{value + ERROR_SUFFIX: error.to_numpy().ravel()})

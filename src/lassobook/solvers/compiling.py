@@ -4,15 +4,13 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 
 # A loop that counts in unsigned integers needs no test for negative indices, and can vectorise.
 unsigned: Any = np.uint64
@@ -24,22 +22,22 @@ _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 _CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use and cache on disk. Sums may be reordered; infinities stay valid."""
     return _compile(function, from_python=True, allocates=True)
 
 
-def helper(function: F) -> F:
+def helper[F: Callable[..., Any]](function: F) -> F:
     """A function that only compiled code may call. That makes it much quicker to compile."""
     return _compile(function, from_python=False, allocates=True)
 
 
-def in_place(function: F) -> F:
+def in_place[F: Callable[..., Any]](function: F) -> F:
     """A helper that neither makes nor returns an array, and so need not count references."""
     return _compile(function, from_python=False, allocates=False)
 
 
-def _compile(function: F, from_python: bool, allocates: bool) -> F:
+def _compile[F: Callable[..., Any]](function: F, from_python: bool, allocates: bool) -> F:
     # numba's cache goes by a function's name and its own file, and would miss an edit to a callee.
     function.__qualname__ += f"_{_CHECKSUM:08x}"
     options: dict[str, Any] = {
@@ -55,7 +53,7 @@ def _compile(function: F, from_python: bool, allocates: bool) -> F:
     return cast(F, njit(**options)(function))
 
 
-def interruptible(function: Callable[..., T], *args: Any, long: bool) -> T:
+def interruptible[T](function: Callable[..., T], *args: Any, long: bool) -> T:
     """Call a kernel whose last argument is a stop flag, so that Ctrl-C can end a long call."""
     stop = np.zeros(1, np.bool_)
     if not long:

@@ -1,22 +1,20 @@
 """The tests along a path, and the rules that choose a model's size from them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from scipy import special
+lazy from scipy.special import log_ndtr
 
 from ... import checks
 from ...messages import warn
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .path_result import NOTES, SolutionPath
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 
 class Spacings(NamedTuple):
@@ -99,8 +97,6 @@ class CovarianceTest(Printable):
 
         NaN elsewhere. An estimated sigma is treated as known.
         """
-        from scipy.special import log_ndtr
-
         # The logarithms of normal tail areas, so that a strong signal does not give 0 / 0.
         before, here, after = (log_ndtr(-knot) for knot in self._spacings)
         with np.errstate(invalid="ignore"):
@@ -115,8 +111,6 @@ class CovarianceTest(Printable):
             The columns are feature, alpha, statistic, pvalue, spacing_pvalue and step. A logistic
             or Cox test also has local_statistic and null.
         """
-        import pandas as pd
-
         events = self.path.to_frame()
         entries = events[(events["event"] == "enters") & events["knot"].isin(self._knots + 1)]
         test = np.searchsorted(self._knots + 1, entries["knot"])
@@ -242,8 +236,6 @@ class CovarianceTest(Printable):
 
     def _q_until_plausible(self, d: int) -> Array:
         """Q_0, Q_1, ..., up to the first that is not significant at 5%."""
-        from scipy import special
-
         q = self.q_statistics(d, max(len(self._scaled) - d, 0))
         if self.df == np.inf:
             critical = special.chdtri(2 * d, 0.05) / (2 * d)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ... import checks
 from ...fitting.threads import one_blas_thread
@@ -32,8 +33,6 @@ class GlobalTest(Printable):
     pvalue: float
 
     def _summary(self) -> Summary:
-        import pandas as pd
-
         table = pd.DataFrame([{"feature": self.feature, "statistic": self.statistic}])
         return Summary(
             "Global test: the largest drop in RSS, by permutation",

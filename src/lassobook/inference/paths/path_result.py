@@ -1,22 +1,19 @@
 """A solution path, in the units of the data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.ticker import LogLocator
 
 from ...fitting.likelihood_path import SEPARATED
 from ...solvers import homotopy as kernel
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, as_label, axes
 from .penalties import LABELS
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 STATUS = {
     kernel.COMPLETE: "complete",
@@ -102,8 +99,6 @@ class SolutionPath(Printable):
         DataFrame
             The columns are knot, alpha, event and feature.
         """
-        import pandas as pd
-
         active = self._active_on_segments().astype(np.int8)
         changes = np.diff(active, axis=0, prepend=np.int8(0))
         knots, columns = np.nonzero(changes)
@@ -167,8 +162,6 @@ class SolutionPath(Printable):
 
 
 def _decreasing_log_axis(ax: Axes, highest: float, lowest: float) -> None:
-    from matplotlib.ticker import LogLocator
-
     ax.set(xscale="log", xlim=(highest * 1.1, lowest))
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if highest < 300 * lowest else (1,)))
     ax.xaxis.set_major_formatter("{x:g}")

@@ -36,7 +36,7 @@ class Population:
         self.unit_of_row = data.groups.codes if data.groups else slice(None)
 
     @classmethod
-    def around(cls, data: Data, truth: Array) -> "Population":
+    def around(cls, data: Data, truth: Array) -> Population:
         """The population whose true coefficients are `truth`, with the data's residuals."""
         residuals = data.columns.residuals(data.y, truth)
         return cls(data, data.y - residuals, residuals)

@@ -1,23 +1,19 @@
 """Intervals and ranks, which every bootstrap gives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ...checks import check_number
 from ...messages import listing
 from ...solvers.compiling import Array
 from ..display import Printable, Summary, axes_with_rows
 from .ordered import OrderedDraws
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 PLOTTED = 20  # features, by default
 
@@ -129,8 +125,6 @@ class BootstrapResult(Printable):
             The columns are coef, lower, upper, generalized_t and rank; for the de-biased lasso
             also pvalue and, unless ``adjust=False``, pvalue_adjusted.
         """
-        import pandas as pd
-
         lower, upper = self.confidence_interval(level, method=method).T
         table = {
             "coef": self.coef,

@@ -1,18 +1,15 @@
 """Plots of what a decision needs: ranks, relevance, and bounds on groups."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.ticker import MaxNLocator
 
 from ...solvers.compiling import Array
 from ..display import axes_with_rows
 from .effects import Ranges
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 STYLES = {"relevant": ("C0", "o"), "undecided": ("0.45", "s"), "negligible": ("C1", "v")}
 
@@ -21,8 +18,6 @@ def draw_ranks(
     ax: Axes | None, names: Sequence[Any], estimates: Array, limits: Array, level: float
 ) -> Axes:
     """A bar from each feature's best rank to its worst, with a dot at its estimated rank."""
-    from matplotlib.ticker import MaxNLocator
-
     ax = axes_with_rows(ax, names)
     rows = np.arange(len(names))
     best, worst = limits.T

@@ -14,7 +14,7 @@ class Ranges(NamedTuple):
     most: Array
 
     @classmethod
-    def within(cls, intervals: Array) -> "Ranges":
+    def within(cls, intervals: Array) -> Ranges:
         """From (p, 2) signed limits. Where those are NaN, the effect can be anything."""
         lower, upper = intervals.T
         unknown = np.isnan(intervals).any(axis=1)

@@ -1,22 +1,18 @@
 """What the de-biased lasso's bootstrap adds to its intervals: tests, and help with decisions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from ...checks import check_flag, check_number
 from ...solvers.compiling import Array
 from . import decision_plots
 from .base import PLOTTED, BootstrapResult
 from .effects import Ranges
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)

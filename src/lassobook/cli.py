@@ -1,20 +1,24 @@
-"""The ``lassobook`` command. Each subcommand imports what it needs, so that --help is quick."""
+"""The ``lassobook`` command. Its imports are lazy, so that --help is quick."""
 
 import re
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import yaml
 
 from . import __version__
 from .execution.errors import BuildError
 from .execution.tools import skip_slow_import
-
-if TYPE_CHECKING:
-    from .site.build import Build
+lazy from .publishing.records import folder_name
+lazy from .report import folders, page
+lazy from .simulation.workers import check_scheduler, local_jobs
+lazy from .site import seeds
+lazy from .site.build import Build
+lazy from .site.rendering import PDF
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 EXPONENT = r"-?\d+\.?\d*[eE][-+]?\d+"  # YAML would read 1e3 as text
@@ -84,8 +88,6 @@ def build(chapters: tuple[str, ...], output: Path | None, pdf: bool, **options: 
 
     Naming CHAPTERS reruns those, and reuses the others' last execution where there is one.
     """
-    from .site.rendering import PDF
-
     target = output or _default_target(options["profile"], pdf)
     with _plain_errors():
         _builder(target, **options).run(chapters, pdf)
@@ -98,8 +100,6 @@ def build(chapters: tuple[str, ...], output: Path | None, pdf: bool, **options: 
 @_run_options
 def run(chapter: str, output: Path | None, **options: Any) -> None:
     """Run one CHAPTER, to its own page and its figures with their citations."""
-    from .publishing.records import folder_name
-
     setting = {"seed": options["seed"], **dict(options["parameter"])}
     if options["profile"] != "paper":
         setting["profile"] = options["profile"]
@@ -111,10 +111,7 @@ def run(chapter: str, output: Path | None, **options: Any) -> None:
 
 def _builder(
     target: Path, jobs: int | None, parameter: tuple[tuple[str, str], ...], **options: Any
-) -> "Build":
-    from .simulation.workers import check_scheduler, local_jobs
-    from .site.build import Build
-
+) -> Build:
     parameters = _parse_parameters(parameter)
     if options["scheduler"]:
         check_scheduler(options["scheduler"])
@@ -128,8 +125,6 @@ def _default_target(profile: str, pdf: bool) -> Path:
 
 
 def _parse_parameters(pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
-    import yaml
-
     try:
         parameters = {
             name: float(value) if re.fullmatch(EXPONENT, value) else yaml.safe_load(value)
@@ -146,8 +141,6 @@ def _parse_parameters(pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
 @click.argument("site", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def record_seed(site: Path) -> None:
     """Keep the verdicts of SITE, a build with another seed, to mark the fragile ones."""
-    from .site import seeds
-
     with _plain_errors():
         seeds.record(site)
 
@@ -162,22 +155,30 @@ def record_seed(site: Path) -> None:
 @click.option(
     "--categorical", multiple=True, metavar="COLUMNS", help="Encode as dummies, even if numeric."
 )
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="COLUMNS",
+    help="A treatment or known confounders: unpenalised, and always shown.",
+)
+@click.option("--groups", metavar="COLUMN", help="Rows with one label here may be dependent.")
+@click.option("--sheet", metavar="NAME", help="[default: the first that names the response]")
+@click.option("--missing", multiple=True, metavar="TEXT", help="Read this text as no value.")
+@click.option(
+    "--decimal", type=click.Choice(["point", "comma"]), help="For numbers such as 3.600 or 3,600."
+)
 @click.option("--drop-missing", is_flag=True, help="Drop the rows that lack a number.")
 @click.option("--level", type=float, default=0.95, show_default=True, help="Of the intervals.")
 @click.option("--resamples", type=int, default=999, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
-def report(
-    table: Path,
-    output: Path | None,
-    exclude: tuple[str, ...],
-    categorical: tuple[str, ...],
-    **options: Any,
-) -> None:
-    """Analyse a CSV, TSV, Excel or Parquet TABLE: report.html, results.csv and report.ipynb."""
-    from .report import page
-
-    target = output or Path(f"{table.stem}-report")
+def report(table: Path, output: Path | None, **options: Any) -> None:
+    """Analyse a text, Excel or Parquet TABLE: report.html, results.csv and report.ipynb."""
+    options |= {name: list(value) for name, value in options.items() if isinstance(value, tuple)}
     with _plain_errors():
-        chosen = page.Options(exclude=list(exclude), categorical=list(categorical), **options)
+        chosen = page.Options(**options)
+        target = output or folders.default(table, chosen.response)
+        replaced = folders.other_report(target, table, chosen.response)
         page.write(table, target, chosen)
-    click.echo(f"The report is at {target / page.PAGE}")
+    if replaced:
+        click.echo(f"It replaces the report on {replaced}.", err=True)
+    click.echo(f"The report is at {target / folders.PAGE}")

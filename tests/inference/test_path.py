@@ -159,3 +159,10 @@ def test_names_stay_text():
     ax = path.plot()
     ax.figure.canvas.draw()
     assert len(ax.get_legend().texts) == 3
+
+
+def test_long_names_stay_distinct_in_a_plot():
+    X, y = regression(50, 3)
+    names = [f"How satisfied are you with the speed of {what}?" for what in ("A", "B", "C")]
+    legend = lb.solution_path(pd.DataFrame(X, columns=names), y).plot().get_legend()
+    assert sorted(" ".join(text.get_text().split()) for text in legend.get_texts()) == names

@@ -54,7 +54,11 @@ def distinct_columns(columns: Columns, included: Array) -> Array:
 @remembered()
 def two_valued(columns: Columns) -> Array:
     """Whether each column takes at most two values."""
-    matrix = columns.matrix
-    low = matrix.min(axis=1, keepdims=True)
-    high = matrix.max(axis=1, keepdims=True)
-    return ((matrix == low) | (matrix == high)).all(axis=1)
+    return has_two_values(columns.matrix)
+
+
+def has_two_values(values: Array) -> Array:
+    """The same for a vector, or for each row of a matrix."""
+    low = values.min(axis=-1, keepdims=True)
+    high = values.max(axis=-1, keepdims=True)
+    return ((values == low) | (values == high)).all(axis=-1)

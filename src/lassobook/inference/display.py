@@ -2,7 +2,9 @@
 
 import html
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from textwrap import fill
 from typing import Any, NamedTuple
 
 lazy import matplotlib.pyplot as plt
@@ -59,14 +61,15 @@ def axes(ax: Axes | None, height: float = 4.0) -> Axes:
 def axes_with_rows(ax: Axes | None, names: Sequence[Any]) -> Axes:
     """Axes with a named row at each of 0, 1, ..., from the top down."""
     ax = axes(ax, height=1.2 + 0.24 * len(names))
-    ax.set_yticks(range(len(names)), [as_label(name) for name in names])
+    ax.set_yticks(range(len(names)), as_labels(names))
     ax.set_ylim(len(names) - 0.5, -0.5)
     return ax
 
 
-def as_label(name: Any) -> str:
-    """A feature's name for a plot: short, and never read as mathematics."""
-    text = " ".join(str(name).split())
-    if len(text) > MAX_LABEL:
-        text = text[: MAX_LABEL - 1] + "…"
-    return text.replace("$", r"\$")
+def as_labels(names: Iterable[Any]) -> list[str]:
+    """Names for a plot: short unless that would make two alike, and never read as mathematics."""
+    texts = [" ".join(str(name).split()) for name in names]
+    cut = {text: text if len(text) <= MAX_LABEL else text[: MAX_LABEL - 1] + "…" for text in texts}
+    times = Counter(cut.values())
+    labels = [cut[text] if times[cut[text]] == 1 else fill(text, MAX_LABEL) for text in texts]
+    return [label.replace("$", r"\$") for label in labels]

@@ -130,7 +130,13 @@ class Chapter:
         plt.close(figure)
         metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
         display(shown, raw=True, metadata=metadata)
-        _show(markup.caption(record) + self._where(record), {records.ROLE: records.ASIDE})
+        # An id is for citing a figure, which takes its files.
+        words = markup.caption(record) if self.context.write_files else record.caption
+        _show(words + self._where(record), {records.ROLE: records.ASIDE})
+
+    def drawing(self, id: str, drawing: figures.Drawing) -> None:
+        """Publish a figure that comes with its caption, alt text and data."""
+        self.figure(id, drawing.figure, drawing.caption, drawing.alt, data=drawing.data)
 
     def table(
         self,

@@ -60,7 +60,7 @@ _series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
 
 
 class Drawing(NamedTuple):
-    """A Markdown page's own figure, with what `Chapter.figure` would be given."""
+    """A figure, with what `Chapter.figure` would be given."""
 
     figure: Figure
     caption: str
@@ -197,9 +197,7 @@ def exponential_quantiles(ax: Axes, count: int, mean: float = 1.0, band: float =
 
 def by_panel(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """The data of a figure whose panels show unlike things. Each leaves others' columns empty."""
-    whole_numbers_kept = {
-        name: table.convert_dtypes(convert_floating=False) for name, table in tables.items()
-    }
+    whole_numbers_kept = {name: table.convert_dtypes() for name, table in tables.items()}
     return joined(whole_numbers_kept, ["panel"])
 
 

@@ -12,17 +12,17 @@ from string import Template
 import nbformat
 from nbformat import NotebookNode
 from tqdm import tqdm
+lazy from nbconvert import HTMLExporter
 
 from .. import __version__, sources
 from ..context import Context
 from ..execution import notebooks, output
 from ..execution.errors import BuildError, CellError
 from ..execution.runner import Runner
+from . import folders
+from .folders import NOTEBOOK, PAGE, RESULTS
 
 CHAPTER = "your-data"
-PAGE = "report.html"
-RESULTS = "results.csv"
-NOTEBOOK = "report.ipynb"
 TEMPLATE = Path(__file__).with_suffix(".html")
 
 
@@ -33,6 +33,11 @@ class Options:
     response: str
     exclude: list[str]
     categorical: list[str]
+    keep: list[str]
+    groups: str | None
+    sheet: str | None
+    missing: list[str]
+    decimal: str | None
     drop_missing: bool
     level: float
     resamples: int
@@ -54,6 +59,7 @@ def write(table: Path, target: Path, options: Options) -> None:
         folder = Path(scratch)
         background.submit(import_module, "nbconvert")  # it loads while the kernel works
         notebook = _execute(table, options, folder)
+        _forget_the_disk(notebook, folders.seen_from(target, table))
         nbformat.write(notebook, folder / NOTEBOOK)
         _move_messages_to_terminal(notebook)
         (folder / PAGE).write_text(_page(notebook, table, options.seed), "utf-8")
@@ -82,7 +88,15 @@ def _execute(table: Path, options: Options, folder: Path) -> NotebookNode:
             context = Context(cache=Context.current().cache, write_files=False)
             return runner.execute(notebook, CHAPTER, context)
         except CellError as error:
-            raise BuildError(" ".join(error.message.split()) or error.kind) from None
+            raise BuildError(error.message.strip() or error.kind) from None
+
+
+def _forget_the_disk(notebook: NotebookNode, table: str) -> None:
+    """The notebook may be passed on, and each figure's record holds the table's full path."""
+    notebooks.set_parameters(notebook, CHAPTER, {"table": table})
+    for shown in notebooks.outputs(notebook):
+        if "metadata" in shown:
+            shown.metadata = {kind: about for kind, about in shown.metadata.items() if "/" in kind}
 
 
 def _move_messages_to_terminal(notebook: NotebookNode) -> None:
@@ -94,8 +108,6 @@ def _move_messages_to_terminal(notebook: NotebookNode) -> None:
 
 
 def _page(notebook: NotebookNode, table: Path, seed: int) -> str:
-    from nbconvert import HTMLExporter
-
     exporter = HTMLExporter(
         template_name="basic",
         exclude_input=True,

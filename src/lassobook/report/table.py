@@ -1,48 +1,75 @@
 """Turn a user's table into X and y, with an account of every row and column."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..messages import listing
-from ..solvers.compiling import Array
-from .parsing import MISSING_LEVEL, Roles, parse
-from .reading import TableError, check_shape, find, read
+from .reading import files, gaps, kinds
+from .reading.choices import Choices, Questions
+from .reading.columns import Column
+from .reading.files.cells import Cells
+from .reading.limits import MIN_ROWS, TableError, check_shape
+from .reading.numerals import Mark
+from .reading.observations import observations
+from .reading.terms import Term, matrix_of
+lazy from ..inference.design import Design
+lazy from .reading import redundancy  # it loads the solvers, which no refusal above should wait for
 
-MIN_ROWS = 20
-MOST_NAMED = 15  # columns with missing numbers, in a message
+MIN_GROUPS = 3
 
 
 @dataclass(frozen=True)
 class Table:
-    """Predictors and response.
+    """Predictors and response. Their index is each row's line in the file, or row in the sheet.
 
     Attributes
     ----------
-    numeric : list
-        The predictors that were numbers in the file.
-    encoded : dict
-        For each text column, how it became dummies.
+    terms : list of Term
+        The columns that X is made from.
+    groups : Series or None
+        Labels of the rows that may be dependent.
+    features : list
+        Those of X and the redundant ones, in the file's order.
     left_out : dict
         For each column that is not used, why.
+    redundant : dict
+        The same, for features that others determine.
+    twins : dict
+        For a term, the features that copy it.
+    repeating : list
+        Columns that are left out, and whose labels might mark dependent rows.
     """
 
     X: pd.DataFrame
     y: pd.Series
+    unit: str
+    terms: list[Term]
+    groups: pd.Series | None
     rows_read: int
-    numeric: list[str]
-    encoded: dict[str, str]
+    gaps: gaps.Gaps
+    features: list[str]
     left_out: dict[str, str]
+    redundant: dict[str, str]
+    twins: dict[str, list[str]]
+    repeating: list[str]
     notes: list[str]
 
+    @cached_property
+    def design(self) -> Design:
+        """X, for the methods to share their work on."""
+        return Design(self.X)
 
-class _Dummies(NamedTuple):
-    columns: list[tuple[str, Array]]
-    description: str
+    @property
+    def penalty_weights(self) -> pd.Series:
+        """0 for a kept feature, and 1 for any other."""
+        weights = {name: float(not term.kept) for term in self.terms for name in term.features}
+        return pd.Series(weights)
 
 
 def load(
@@ -51,123 +78,169 @@ def load(
     exclude: Sequence[str] = (),
     categorical: Sequence[str] = (),
     drop_missing: bool = False,
+    *,
+    keep: Sequence[str] = (),
+    groups: str | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] = (),
+    decimal: Mark | None = None,
 ) -> Table:
-    """Read a CSV, TSV, Excel or Parquet file for a linear model of the column `response`.
+    """Read a text, Excel or Parquet file for a linear model of the column `response`.
+
+    The other parameters are the options of ``lassobook report``.
 
     Returns
     -------
     Table
     """
-    cells, notes = read(Path(path), response)
-    roles = _roles(list(cells.columns), response, exclude, categorical)
-    _check_rows(len(cells))
-    parsed = parse(cells, roles)
-    notes += parsed.notes
+    cells = files.read(Path(path), response, sheet)
+    choices = Choices(response, exclude, categorical, keep, groups, missing, decimal, drop_missing)
+    choices = choices.among(list(cells.columns))
+    rows_read = len(cells.places)
+    if rows_read < MIN_ROWS:
+        raise TableError(f"The table has {rows_read} rows; the report needs at least {MIN_ROWS}.")
+    questions = Questions()
+    cells, columns = observations(cells, choices, questions)
+    labels = _group_labels(columns, cells, choices)
+    found = _predictors(columns, cells, choices, questions)
+    notes = cells.notes + found.notes
 
-    numbers = _complete_rows(pd.DataFrame(parsed.numbers), drop_missing, notes)
-    levels = pd.DataFrame(parsed.levels, index=cells.index).loc[numbers.index]
-    y = numbers.pop(roles.response)
-    if y.nunique() <= 2:
-        raise TableError(
-            f"The response {roles.response!r} has only {y.nunique()} distinct value(s). These are "
-            "linear-model methods, for a numeric response."
-        )
-    width = numbers.shape[1] + int(levels.nunique().sum())
-    check_shape(len(y), width, "With its dummies, the table")
-    constant = [
-        *numbers.columns[numbers.min() == numbers.max()],
-        *levels.columns[levels.nunique() == 1],
-    ]
-    left_out = parsed.left_out | dict.fromkeys(constant, "constant")
+    needed = [choices.response, *choices.keep]
+    lacking = gaps.find(found.numbers, needed, len(found.numbers) + len(found.levels) - 1)
+    if costly := gaps.ask_about(lacking, choices, questions):
+        found.numbers = {name: found.numbers[name] for name in found.numbers if name not in costly}
+        lacking = gaps.find(found.numbers, needed, predictors=1)
+    used = lacking.complete
+    if not used.all():
+        where = cells.where(np.flatnonzero(~used))
+        notes.append(f"Dropped {where}: numbers are missing in {lacking.where}.")
+    index = pd.Index(cells.places[used], name=cells.place)
+    y = pd.Series(found.numbers.pop(choices.response)[used], index, name=choices.response)
 
-    predictors: list[tuple[str, Array]] = []
-    encoded = {}
-    for name in cells.columns.drop([roles.response, *left_out]):
-        if name in numbers:
-            predictors.append((name, numbers[name].to_numpy()))
-        else:
-            dummies, encoded[name] = _dummies(name, levels[name], notes)
-            predictors += dummies
-    numeric = [name for name in numbers if name not in left_out]
-    return Table(_frame(predictors, y.index), y, len(cells), numeric, encoded, left_out, notes)
-
-
-def _roles(
-    names: list[str], response: str, exclude: Sequence[str], categorical: Sequence[str]
-) -> Roles:
-    roles = Roles(
-        response=find(response, names, "--response"),
-        excluded=_find_all(exclude, names, "--exclude"),
-        categorical=_find_all(categorical, names, "--categorical"),
+    terms = _terms(list(cells.columns), found, used, choices)
+    _check_model(y, terms, found.left_out, choices, questions)
+    reduced = redundancy.remove(terms, y.to_numpy())
+    _ask_about_redundancy(terms, reduced.formulas, reduced.reasons, questions)
+    questions.settle()
+    names = [name for term in reduced.terms for name in term.features]
+    return Table(
+        X=pd.DataFrame(matrix_of(reduced.terms), index, names, copy=False),
+        y=y,
+        unit=found.units.get(choices.response, ""),
+        terms=reduced.terms,
+        groups=None if labels is None else _groups(labels[used], index, choices),
+        rows_read=rows_read,
+        gaps=lacking,
+        features=[name for term in terms for name in term.features],
+        left_out=found.left_out,
+        redundant=reduced.reasons,
+        twins=reduced.twins,
+        repeating=found.repeating,
+        notes=notes,
     )
-    if roles.response in roles.excluded + roles.categorical:
+
+
+def _group_labels(
+    columns: dict[str, Column], cells: Cells, choices: Choices
+) -> pd.Categorical | None:
+    if choices.groups is None:
+        return None
+    column = columns[choices.groups]
+    if not column.present.all():
+        where = cells.where(np.flatnonzero(~column.present))
+        raise TableError(f"--groups: {column.name!r} is missing on {where}. Label every row.")
+    return column.levels()
+
+
+def _groups(labels: pd.Categorical, index: pd.Index, choices: Choices) -> pd.Series:
+    groups = pd.Series(labels, index, name=choices.groups).astype(object)
+    if groups.nunique() < MIN_GROUPS:
         raise TableError(
-            f"The response {roles.response!r} cannot be excluded or categorical: these are "
-            "linear-model methods."
+            f"--groups: {choices.groups!r} has {groups.nunique()} label(s), and at least "
+            f"{MIN_GROUPS} are needed. To compare so few groups, use the column as a predictor."
         )
-    return roles
+    return groups
 
 
-def _find_all(wanted: Sequence[str], names: list[str], option: str) -> list[str]:
-    """Each item is one name, or several with commas between."""
-    found = []
-    for item in [wanted] if isinstance(wanted, str) else wanted:
-        parts = [item] if item in names else item.split(",")
-        found += [find(part, names, option) for part in parts]
+def _predictors(
+    columns: dict[str, Column], cells: Cells, choices: Choices, questions: Questions
+) -> kinds.Sorted:
+    """The column of groups is a predictor only if it is also kept or categorical."""
+    set_aside = dict.fromkeys(choices.exclude, "excluded")
+    if choices.groups and choices.groups not in [*choices.keep, *choices.categorical]:
+        set_aside[choices.groups] = "it labels the groups"
+    candidates = [column for name, column in columns.items() if name not in set_aside]
+    found = kinds.sort(candidates, cells, choices, questions)
+    found.left_out = set_aside | found.left_out
+    if questions.needs_editing:
+        questions.settle()
     return found
 
 
-def _check_rows(count: int, which: str = "") -> None:
-    if count < MIN_ROWS:
-        raise TableError(
-            f"The table has {count} rows{which}; the report needs at least {MIN_ROWS}."
-        )
+def _terms(names: list[str], found: kinds.Sorted, used: np.ndarray, choices: Choices) -> list[Term]:
+    """Constant columns join those that are left out."""
+    levels = {name: column[used] for name, column in found.levels.items()}
+    dummies = sum(len(column.unique()) - 1 for column in levels.values())
+    check_shape(int(used.sum()), len(found.numbers) + dummies, "With its dummies, the table")
+    terms = []
+    for name in names:
+        kept = name in choices.keep
+        if name in levels:
+            term = Term.of_levels(name, levels[name], kept)
+        elif name in found.numbers:
+            values = found.numbers[name][used]
+            features = {name: values} if values.min() < values.max() else {}
+            term = Term(name, features, unit=found.units.get(name, ""), kept=kept)
+        else:
+            continue
+        if term.features:
+            terms.append(term)
+        else:
+            found.left_out[name] = "constant"
+    return terms
 
 
-def _complete_rows(numbers: pd.DataFrame, drop_missing: bool, notes: list[str]) -> pd.DataFrame:
-    """The rows that have every number, if the others may be dropped."""
-    gaps = numbers.isna().sum()
-    gaps = gaps[gaps > 0]
-    if gaps.empty:
-        return numbers
-    where = ", ".join(f"{name!r} ({count})" for name, count in gaps.head(MOST_NAMED).items())
-    if len(gaps) > MOST_NAMED:
-        where += f" and {len(gaps) - MOST_NAMED} more columns"
-    if not drop_missing:
-        raise TableError(
-            f"Numbers are missing in {where}. Pass --drop-missing to drop those rows, or "
-            "--exclude the columns."
-        )
-    complete = numbers.dropna()
-    dropped = len(numbers) - len(complete)
-    notes.append(f"{dropped:,} rows were dropped for missing numbers in {where}.")
-    _check_rows(len(complete), " without missing numbers")
-    return complete
-
-
-def _dummies(name: str, levels: pd.Series, notes: list[str]) -> _Dummies:
-    """A dummy for each level but the commonest."""
-    counts = levels.value_counts().sort_index()
-    baseline = counts.idxmax()
-    alike = counts.index[counts.index.str.casefold().duplicated(keep=False)]
-    if len(alike):
-        notes.append(f"In {name!r}, {listing(alike)} differ only in case, and were kept apart.")
-    description = f"{len(counts)} levels, against {baseline!r}"
-    if MISSING_LEVEL in counts:
-        description += f"; blank or NA ({counts[MISSING_LEVEL]} rows) is a level of its own"
-    columns = [
-        (f"{name}={level}", (levels == level).to_numpy(float))
-        for level in counts.index.drop(baseline)
+def _check_model(
+    y: pd.Series,
+    terms: list[Term],
+    left_out: dict[str, str],
+    choices: Choices,
+    questions: Questions,
+) -> None:
+    """Stop here, with every question so far, if no linear model can be made."""
+    problems = [
+        f"--keep: {name!r} cannot be a predictor ({left_out[name]})."
+        for name in choices.keep
+        if name in left_out
     ]
-    return _Dummies(columns, description)
+    if y.nunique() <= 2:
+        problems.append(
+            f"The response {y.name!r} has only {y.nunique()} distinct value(s). These are "
+            "linear-model methods, for a numeric response."
+        )
+    if not terms:
+        reasons = "; ".join(f"{name!r}: {why}" for name, why in list(left_out.items())[:8])
+        problems.append(f"No column is left to use as a predictor ({reasons}).")
+    features = Counter(name for term in terms for name in term.features)
+    if repeated := [name for name, times in features.items() if times > 1]:
+        problems.append(f"A dummy and another column are both named {listing(repeated)}.")
+    for problem in problems:
+        questions.ask(problem, None)
+    if problems:
+        questions.settle()
 
 
-def _frame(predictors: list[tuple[str, Array]], index: pd.Index) -> pd.DataFrame:
-    if not predictors:
-        raise TableError("No column is left to use as a predictor.")
-    names, columns = zip(*predictors, strict=True)
-    X = pd.DataFrame(np.column_stack(columns), index, list(names))
-    if X.columns.has_duplicates:
-        repeated = listing(X.columns[X.columns.duplicated()])
-        raise TableError(f"A dummy and another column are both named {repeated}; rename one.")
-    return X
+def _ask_about_redundancy(
+    terms: list[Term], formulas: list[list[str]], reasons: dict[str, str], questions: Questions
+) -> None:
+    for ingredients in formulas:
+        questions.ask(
+            f"The response is an exact function of {listing(ingredients)}. Exclude what it was "
+            "computed from, or what was computed from it.",
+            "--exclude",
+            ingredients[-1:],
+        )
+    for term in terms:
+        if term.kept and not term.without(reasons).features:
+            reason = reasons[next(iter(term.features))]
+            questions.ask(f"--keep: {term.name!r} is {reason}. Keep fewer columns.", None)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ... import checks
+from ...fitting.duplicates import has_two_values
 from ...fitting.homotopy import Entries, Homotopy
 from ...fitting.likelihood_path import LikelihoodPath
 from ...fitting.threads import one_blas_thread
@@ -119,7 +120,7 @@ def covariance_test(  # noqa: PLR0917  (a released signature)
     weights = data.weights(penalty_weights, standardize)
 
     exact = null == "permutation" and max_steps == 1 and weights.values.all()
-    if not exact and _has_two_values(data.y):
+    if not exact and has_two_values(data.y):
         raise ValueError(
             "y takes only two values, and the linear model's test would not hold its size; pass "
             'family="binomial".'
@@ -152,10 +153,6 @@ def covariance_test(  # noqa: PLR0917  (a released signature)
         _spacings=_spacings(path, entries, precision),
         _limit_mean=limit_mean,
     )
-
-
-def _has_two_values(y: Array) -> bool:
-    return bool(((y == y.min()) | (y == y.max())).all())
 
 
 def _likelihood_test(

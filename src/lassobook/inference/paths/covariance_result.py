@@ -13,7 +13,7 @@ lazy from scipy.special import log_ndtr
 from ... import checks
 from ...messages import warn
 from ...solvers.compiling import Array
-from ..display import Printable, Summary, as_label, axes
+from ..display import Printable, Summary, as_labels, axes
 from .path_result import NOTES, SolutionPath
 
 
@@ -219,7 +219,7 @@ class CovarianceTest(Printable):
         if table["spacing_pvalue"].notna().any():
             ax.plot(x, table["spacing_pvalue"].clip(lower=1e-10), "x", label="Spacing test")
         ax.axhline(0.05, color="0.5", linestyle=":", label="0.05")
-        ax.set_xticks(x, [as_label(name) for name in table["feature"]], rotation=45, ha="right")
+        ax.set_xticks(x, as_labels(table["feature"]), rotation=45, ha="right")
         ax.set(
             yscale="log",
             xlabel="Step, named by the feature that enters",

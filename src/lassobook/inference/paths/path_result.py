@@ -12,7 +12,7 @@ lazy from matplotlib.ticker import LogLocator
 from ...fitting.likelihood_path import SEPARATED
 from ...solvers import homotopy as kernel
 from ...solvers.compiling import Array
-from ..display import Printable, Summary, as_label, axes
+from ..display import Printable, Summary, as_labels, axes
 from .penalties import LABELS
 
 STATUS = {
@@ -121,11 +121,11 @@ class SolutionPath(Printable):
         ax.set(xlabel="Penalty α (decreasing)", ylabel="Coefficient × s.d. of its column")
         nonzero = self.coefs != 0
         used = np.flatnonzero(nonzero.any(axis=0))
-        if not len(used):
+        knots = self.alphas[self.alphas > 0]
+        if not (len(used) and len(knots)):
             return ax
         by_entry = used[np.argsort(nonzero[:, used].argmax(axis=0), kind="stable")]
         named = by_entry[:labels]
-        knots = self.alphas[self.alphas > 0]
         highest = knots[0]
         lowest = knots[-1] / 2 if self.alphas[-1] == 0 else knots[-1]
         grid = np.union1d(knots, np.geomspace(lowest, highest, 200))
@@ -135,7 +135,7 @@ class SolutionPath(Printable):
         lines = []
         for k, curve in enumerate(curves[: len(named)]):
             lines += ax.plot(grid, curve, linestyle="-" if k < COLOURS else "--")
-        names = [as_label(self.features[j]) for j in named]
+        names = as_labels(self.features[j] for j in named)
         ax.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         _decreasing_log_axis(ax, highest, lowest)
         return ax

@@ -1,0 +1,1 @@
+"""From the bytes of a file to the terms of a model. `table.load` runs the steps."""

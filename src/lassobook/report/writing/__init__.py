@@ -1,0 +1,1 @@
+"""The analysis as a reader sees it: sentences, tables and figures."""

@@ -71,14 +71,16 @@ chapter.require(
 )
 plots.use_fonts()
 
-# %% Analyse it
+# %% Test the columns
 B = chapter.size(resamples, quick=99)
 findings = analysis.find(data, level, B, seed)  # by the de-biased lasso
-evidence = analysis.gather_evidence(data, B, seed)  # by LassoOLS and the lasso's path
+
+# %% Rank the features, and follow the path
+evidence = analysis.gather_evidence(data, B, seed)  # by LassoOLS and the covariance test
 
 if results:
     analysis.save(analysis.by_feature(data, findings, evidence), results)
-    print(*sections.reading_notes(data), sep="\n")  # the command passes this on to the terminal
+    print(*sections.reading_notes(data), sep="\n")
 
 # %% [markdown]
 """

@@ -155,14 +155,14 @@ def test_a_single_column(tmp_path, keep):
 
 def test_groups_widen_the_intervals_of_a_panel(tmp_path):
     subjects, errors, rng = noise(40)
-    frame = subjects.assign(y=errors, who=[f"s{i}x" for i in range(40)]).loc[np.arange(400) // 10]
+    frame = subjects.assign(y=errors, who=np.arange(40)).loc[np.arange(400) // 10]
     frame["y"] += 0.1 * rng.standard_normal(400)
     frame = frame.reset_index(drop=True)
-    naive = Report(from_frame(tmp_path, frame, exclude=["who"]))
+    naive = Report(from_frame(tmp_path, frame))
     grouped = Report(from_frame(tmp_path, frame, groups="who"))
-    lengths = [report.results.eval("upper - lower").mean() for report in (naive, grouped)]
+    lengths = [report.results[:4].eval("upper - lower").mean() for report in (naive, grouped)]
     assert 2.8 < lengths[1] / lengths[0] < 4  # the root of ten rows a subject, and a little more
-    assert "--groups" in naive.cautions[0]
+    assert "--groups. It may be 'who'." in naive.cautions[0]
     assert grouped.results["covariance_pvalue"].isna().all()
 
 

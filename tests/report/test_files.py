@@ -1,6 +1,7 @@
 """Workbooks, Parquet files, and the limits on any file."""
 
 import gzip
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from tables import CSV, FRAME, assert_clean, from_frame, loaded
+from tables import CSV, FRAME, SAMPLES, assert_clean, from_frame, loaded
 
 from lassobook.report.reading import files, limits
 from lassobook.report.reading.limits import TableError
@@ -111,3 +112,26 @@ def test_compressed_text_is_limited_by_its_unpacked_size(tmp_path):
 def test_a_huge_cell_is_refused(tmp_path, old):
     with pytest.raises(TableError, match="over the limit"):
         loaded(tmp_path, CSV.replace(old, "x" * 10**6, 1))
+
+
+def test_a_far_cell_of_an_open_document_is_refused_before_it_is_opened(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="90000"/><table:table-row>'
+            '<table:table-cell table:number-columns-repeated="999"/>'
+            '<table:table-cell office:value-type="string"/></table:table-row></table:table>',
+        )
+    with pytest.raises(TableError, match="90,000 rows and 1,000 columns"):
+        load(tmp_path / "t.ods", "y")
+
+
+def test_a_far_cell_of_an_old_workbook_is_refused_before_it_is_opened():
+    with pytest.raises(TableError, match="65,535 rows and 256 columns"):
+        load(SAMPLES / "far-cell.xls", "y")
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".zip", ".bz2", ".xz"])
+def test_compressed_text(tmp_path, suffix):
+    FRAME.to_csv(tmp_path / f"t.csv{suffix}", index=False)
+    assert_clean(load(tmp_path / f"t.csv{suffix}", "Yield"))

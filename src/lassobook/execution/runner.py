@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from ..context import Context
 from . import notebooks, tools
-from .errors import BuildError, CellError
+from .errors import BuildError
 
 KERNEL_NAME = "lassobook"
 BAR = "%|"  # in every line of a progress bar
@@ -111,7 +111,8 @@ def _raise_first_error(notebook: NotebookNode, chapter: str) -> None:
             if output.output_type == "error":
                 first_line, _, _ = cell.source.partition("\n")
                 name = cell.metadata.get("title", first_line)
-                raise CellError(chapter, name, output.ename, output.evalue)
+                cause = f"{output.ename}: {output.evalue}"
+                raise BuildError(f"Chapter {chapter} failed in the cell `{name}`: {cause}")
 
 
 def _tidy(notebook: NotebookNode) -> None:

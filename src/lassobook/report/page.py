@@ -1,24 +1,21 @@
 """Run the "Your own data" notebook on a table, and write the result as one HTML file."""
 
 import html
-import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from pathlib import Path
 from string import Template
 
 import nbformat
 from nbformat import NotebookNode
-from tqdm import tqdm
 lazy from nbconvert import HTMLExporter
 
 from .. import __version__, sources
 from ..context import Context
-from ..execution import notebooks, output
-from ..execution.errors import BuildError, CellError
-from ..execution.runner import Runner
+from ..execution import in_process, notebooks, output
+from ..execution.errors import BuildError
+from ..execution.status import status_line
 from . import folders
 from .folders import NOTEBOOK, PAGE, RESULTS
 
@@ -55,13 +52,11 @@ class Options:
 def write(table: Path, target: Path, options: Options) -> None:
     """Write the report's files to `target`. If anything fails, what was there stays as it was."""
     _check_paths(table, target)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as background:
+    with tempfile.TemporaryDirectory() as scratch, status_line() as doing:
         folder = Path(scratch)
-        background.submit(import_module, "nbconvert")  # it loads while the kernel works
-        notebook = _execute(table, options, folder)
+        notebook = _execute(table, options, folder / RESULTS, doing)
         _forget_the_disk(notebook, folders.seen_from(target, table))
         nbformat.write(notebook, folder / NOTEBOOK)
-        _move_messages_to_terminal(notebook)
         (folder / PAGE).write_text(_page(notebook, table, options.seed), "utf-8")
         output.install(folder, target)
 
@@ -77,34 +72,25 @@ def _check_paths(table: Path, target: Path) -> None:
     output.check(target, names)
 
 
-def _execute(table: Path, options: Options, folder: Path) -> NotebookNode:
+def _execute(
+    table: Path, options: Options, results: Path, doing: Callable[[str], None]
+) -> NotebookNode:
     notebook = notebooks.read(sources.root() / "book" / f"{CHAPTER}.py")
     notebook.cells = [cell for cell in notebook.cells if not notebooks.has_tag(cell, "book-only")]
-    parameters = {"table": str(table.absolute()), "results": RESULTS, **asdict(options)}
+    parameters = {"table": str(table), "results": str(results), **asdict(options)}
     notebooks.set_parameters(notebook, CHAPTER, parameters)
-    with tqdm(bar_format="{desc}", leave=False, disable=None) as line:
-        runner = Runner(folder, lambda chapter, progress: line.set_description_str(progress))
-        try:
-            context = Context(cache=Context.current().cache, write_files=False)
-            return runner.execute(notebook, CHAPTER, context)
-        except CellError as error:
-            raise BuildError(error.message.strip() or error.kind) from None
+    try:
+        in_process.execute(notebook, Context(Context.current().cache, write_files=False), doing)
+    except ValueError as error:  # how the library and the reader refuse their input
+        raise BuildError(str(error)) from None
+    return notebook
 
 
 def _forget_the_disk(notebook: NotebookNode, table: str) -> None:
-    """The notebook may be passed on, and each figure's record holds the table's full path."""
-    notebooks.set_parameters(notebook, CHAPTER, {"table": table})
+    """The notebook may be passed on, and its parameters and figures' records hold full paths."""
+    notebooks.set_parameters(notebook, CHAPTER, {"table": table, "results": RESULTS})
     for shown in notebooks.outputs(notebook):
-        if "metadata" in shown:
-            shown.metadata = {kind: about for kind, about in shown.metadata.items() if "/" in kind}
-
-
-def _move_messages_to_terminal(notebook: NotebookNode) -> None:
-    for cell in notebooks.cells(notebook, "code"):
-        for shown in cell.outputs:
-            if shown.output_type == "stream":
-                print(shown.text.rstrip(), file=sys.stderr)
-        cell.outputs = [shown for shown in cell.outputs if shown.output_type != "stream"]
+        shown.metadata = {kind: about for kind, about in shown.metadata.items() if "/" in kind}
 
 
 def _page(notebook: NotebookNode, table: Path, seed: int) -> str:

@@ -23,10 +23,10 @@ RARE = 10  # rows
 
 def gather(table: Table, findings: Findings, fit: Fit) -> list[str]:
     """Those that apply. Faults that can make a finding wrong come before those that lose some."""
+    gravest = [_one_row(table), _dependent_rows(table, fit)]
+    gravest.insert(0 if table.gaps.complete.mean() < 0.5 else 2, _lost_rows(table))
     cautions = [
-        _lost_rows(table),
-        _one_row(table),
-        _dependent_rows(table, fit),
+        *gravest,
         _nearly_exact(fit),
         _wide(table, findings),
         _curved(fit),
@@ -78,7 +78,7 @@ def _dependent_rows(table: Table, fit: Fit) -> str:
         return (
             f"Neighbouring rows have similar errors (correlation {correlation:.2f}), as in a time "
             "series or a panel. The analysis takes rows to be independent, so intervals may be too "
-            f"narrow and findings false. {remedy}"
+            f"narrow and findings false. {remedy}{_in_runs(table)}"
         )
     if table.repeating:
         return (
@@ -86,6 +86,17 @@ def _dependent_rows(table: Table, fit: Fit) -> str:
             f"independent. {remedy}"
         )
     return ""
+
+
+def _in_runs(table: Table) -> str:
+    """Name the columns that may label subjects: each value fills one run of rows."""
+    names = list(table.repeating)
+    for name, values in table.X.items():
+        runs = 1 + np.count_nonzero(np.diff(values))
+        is_label = (values % 1 == 0).all() and runs == values.nunique()
+        if is_label and FEW_GROUPS <= runs <= len(values) / 2:
+            names.append(str(name))
+    return f" It may be {listing(names, 3)}." if names else ""
 
 
 def _nearly_exact(fit: Fit) -> str:

@@ -1,6 +1,7 @@
 """What a table may hold, and the error for one that cannot be used."""
 
 MAX_MEGABYTES = 200  # once unpacked
+MAX_SLOWLY_UNPACKED_MEGABYTES = 20
 MAX_WORKBOOK_MEGABYTES = 50
 MAX_UNPACKED_WORKBOOK_MEGABYTES = 500
 MAX_CELLS = 10_000_000

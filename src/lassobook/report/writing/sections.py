@@ -156,7 +156,7 @@ def _about_model_size(table: Table, findings: Findings, evidence: Evidence) -> s
         f"The tests support a model of {counted(len(model), 'feature')}"
         f"{'' if weights.all() else ' besides the kept ones'}: {listing(model, 12)}. That is by "
         f"the ForwardStop rule, which aims for at most {NEEDLESS_STEPS:.0%} of its steps to be "
-        "needless. It is a size for prediction, and adds no finding."
+        "needless. It is as far as these tests see signal, and adds no finding."
     )
 
 

@@ -54,11 +54,11 @@ def _headline(table: Table, findings: Findings, found: list[Test]) -> Led | str:
         return ""
     other = "other " if any(term.kept for term in table.terms) else ""
     if found:
-        order = ", from the largest" if len(found) > 1 else ""
+        order, each = (", from the largest", "Each") if len(found) > 1 else ("", "It")
         return Led(
             f"{counted(len(found), f'{other}finding')}{order}.",
-            "Each is an association with the other columns held fixed. The tests are set for a "
-            f"{100 * (1 - findings.level):g}% chance of any false finding.",
+            f"{each} is an association with the other columns held fixed. The tests are set for "
+            f"a {100 * (1 - findings.level):g}% chance of any false finding.",
         )
     if findings.matter_together:
         return Led(

@@ -12,9 +12,13 @@ from statistics import median_low
 from typing import NamedTuple
 
 from charset_normalizer import from_bytes
-from pandas.io.common import get_handle
 
-from ..limits import MAX_CELLS, MAX_MEGABYTES, TableError, check_bytes, check_shape
+from ..limits import (
+    MAX_CELLS,
+    TableError,
+    check_shape,
+)
+from . import unpacking
 from .cells import Cells
 from .rows import HEADER_WITHIN, Row, header_among, refuse_headless, under_header
 
@@ -42,9 +46,7 @@ class _Layout(NamedTuple):
 
 def read(path: Path, response: str) -> Cells:
     """The separator is the one under which a row names the response."""
-    with get_handle(path, "rb", compression="infer", is_text=False) as file:
-        content = file.handle.read(MAX_MEGABYTES * 10**6 + 1)
-    check_bytes(len(content), MAX_MEGABYTES, f"The text in {path.name}")
+    content = unpacking.read(path)
     encoding = _encoding(content, path.name)
 
     def text() -> io.TextIOWrapper:

@@ -6,11 +6,13 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+from xml.parsers import expat
 
-from ..limits import MAX_CELLS, MAX_COLUMNS, TableError, fits
+from ..limits import MAX_CELLS, MAX_COLUMNS, TableError, check_shape, fits
 
 DECLARED = rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"'
 FILLED = rb'c r="([A-Z]+)(\d+)"[^>/]*><[^/]'
+DIMENSIONS_RECORD = rb"(?s)\0\x02\x0e\0..\0\0(..\0|\0\0\x01)\0.\0(.\0|\0\x01)\0\0"
 BLOCK = 2**22
 QUICK_TO_SEARCH = 10**8  # bytes
 
@@ -36,6 +38,36 @@ def check(path: Path, sheet: str) -> None:
             f"The limit is {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells; delete any stray cell "
             "far from the table, or choose another --sheet."
         )
+
+
+def check_binary(path: Path) -> None:
+    """Refuse an .xls file with such a sheet, by the extents that it declares."""
+    for rows, columns in re.findall(DIMENSIONS_RECORD, path.read_bytes()):
+        shape = int.from_bytes(rows, "little") - 1, int.from_bytes(columns, "little")
+        check_shape(*shape, "Up to its farthest cell, a sheet")
+
+
+def check_open_document(path: Path) -> None:
+    """Refuse an .ods file with such a sheet. The reader opens all its sheets at once."""
+    rows = columns = width = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal rows, columns, width
+        if tag == "table:table":
+            rows = width = 0
+        elif tag == "table:table-row":
+            rows += int(attributes.get("table:number-rows-repeated", 1))
+            columns = 0
+        elif tag.endswith("table-cell"):
+            columns += int(attributes.get("table:number-columns-repeated", 1))
+            if "office:value-type" in attributes:
+                width = max(width, columns)
+                check_shape(rows - 1, width, "Up to its farthest cell, a sheet")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    with zipfile.ZipFile(path) as archive, archive.open("content.xml") as xml:
+        parser.ParseFile(xml)
 
 
 def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:

@@ -20,6 +20,11 @@ from .rows import HEADER_WITHIN, Row, header_among, refuse_headless, under_heade
 def read(path: Path, response: str, sheet: str | None) -> Cells:
     """By default, the first visible sheet in which a row names the response."""
     _check_size(path)
+    is_open_document = path.suffix.lower() == ".ods"
+    if is_open_document:
+        extents.check_open_document(path)
+    elif path.suffix.lower() == ".xls":
+        extents.check_binary(path)
     with CalamineWorkbook.from_path(path) as book:
         searched = (
             _visible(book) if sheet is None else [find(sheet, book.sheet_names, "--sheet", "sheet")]
@@ -27,9 +32,8 @@ def read(path: Path, response: str, sheet: str | None) -> Cells:
         tops = []
         for name in searched:
             extents.check(path, name)
-            can_merge = path.suffix.lower() != ".ods"
-            loaded = book.get_sheet_by_name(name, load_merged_cells=can_merge)
-            merged = loaded.merged_cell_ranges if can_merge else []
+            loaded = book.get_sheet_by_name(name, load_merged_cells=not is_open_document)
+            merged = [] if is_open_document else loaded.merged_cell_ranges
             tops.append(list(islice(_rows(loaded, merged), HEADER_WITHIN)))
             if header := header_among(tops[-1], response):
                 notes = [_about_sheets(name, book.sheet_names)]

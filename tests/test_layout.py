@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -78,3 +80,30 @@ def test_a_cached_kernel_follows_an_edit_to_a_helper_in_another_file(tmp_path):
             f"from compiling import helper\n@helper\ndef inner(): return {value}"
         )
         assert run_python("from outer import outer; print(outer())", tmp_path).strip() == value
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_truncated_kernel_is_compiled_again(tmp_path, suffix):
+    shutil.copy(sources.PACKAGE / "solvers/compiling.py", tmp_path)
+    (tmp_path / "one.py").write_text("from compiling import kernel\n@kernel\ndef one(): return 1")
+    run_python("from one import one; one()", tmp_path)
+    (cached,) = tmp_path.rglob(f"*.{suffix}")
+    cached.write_bytes(cached.read_bytes()[:40])
+    assert run_python("from one import one; print(one())", tmp_path).strip() == "1"
+
+
+def test_every_imported_package_is_declared():
+    project = tomllib.loads((sources.root() / "pyproject.toml").read_text("utf-8"))["project"]
+    required = [*project["dependencies"], *project["optional-dependencies"]["cluster"]]
+    declared = {re.split("[>=<]", line)[0] for line in required}
+    declared |= {"sphinx", "docutils"}  # Jupyter Book chooses their versions
+    imported = set()
+    for file in [*sources.PACKAGE.rglob("*.py"), *BOOK.glob("*.py")]:
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.split(".")[0])
+    providers = packages_distributions()
+    imported -= {*sys.stdlib_module_names, "lassobook"}
+    assert {providers[name][0].lower().replace("_", "-") for name in imported} <= declared

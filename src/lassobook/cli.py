@@ -12,10 +12,10 @@ lazy import yaml
 
 from . import __version__
 from .execution.errors import BuildError
-from .execution.tools import skip_slow_import
 lazy from .publishing.records import folder_name
 lazy from .report import folders, page
-lazy from .simulation.workers import check_scheduler, local_jobs
+lazy from .simulation import cluster
+lazy from .simulation.workers import local_jobs
 lazy from .site import seeds
 lazy from .site.build import Build
 lazy from .site.rendering import PDF
@@ -38,7 +38,6 @@ def _plain_errors() -> Iterator[None]:
 @click.version_option(__version__)
 def main() -> None:
     """Rerun two papers on inference with the lasso, or their methods on your own table."""
-    skip_slow_import()
 
 
 def _run_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -114,7 +113,7 @@ def _builder(
 ) -> Build:
     parameters = _parse_parameters(parameter)
     if options["scheduler"]:
-        check_scheduler(options["scheduler"])
+        cluster.connect(options["scheduler"]).close()
     return Build(target, jobs=jobs or local_jobs(), parameters=parameters, **options)
 
 

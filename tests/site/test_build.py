@@ -2,9 +2,13 @@
 
 import json
 import shutil
+import signal
+import sys
+import time
 
 import nbformat
 import pandas as pd
+import psutil
 import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
@@ -182,3 +186,52 @@ def test_an_unknown_chapter_lists_the_real_ones(tmp_path, command):
     result = CliRunner().invoke(cli.main, [command, "--output", str(tmp_path), "fk-nul"])
     assert result.exit_code == 1
     assert "fk-null" in result.output
+
+
+def test_a_truncated_execution_is_run_again(root, tmp_path):
+    build = Build(tmp_path / "site", root=root)
+    build.run()
+    (kept,) = (tmp_path / "cache").glob("executions/*/two/chapter.ipynb")
+    kept.write_bytes(kept.read_bytes()[:100])
+    build.run(("one",))
+    assert nbformat.read(kept, 4).cells
+
+
+def test_a_dead_kernel_is_reported(root, tmp_path):
+    (root / "book/one.py").write_text(CHAPTER + "\n# %%\nimport os\nos._exit(1)\n")
+    with pytest.raises(BuildError, match="Chapter one stopped: its kernel died"):
+        Build(tmp_path / "site", root=root).run_alone("one")
+
+
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+def test_ending_a_build_ends_its_kernel_and_workers(root, tmp_path, how):
+    started = tmp_path / "started"
+    endless = f"lambda rng: (open({str(started)!r}, 'w').close(), time.sleep(600))"
+    cell = f"\n# %%\nimport time\nsimulate_table({endless}, 2, 0, 'endless')\n"
+    (root / "book/one.py").write_text(CHAPTER + cell)
+    program = "from pathlib import Path; from lassobook.site.build import Build; "
+    program += f"Build(Path('site'), jobs=2, root=Path({str(root)!r})).run_alone('one')"
+    build = psutil.Popen([sys.executable, "-c", program], cwd=tmp_path)
+    while not started.exists():
+        assert build.poll() is None
+        time.sleep(0.1)
+    family = [build, *build.children(recursive=True)]
+    assert len(family) >= 4
+    build.send_signal(getattr(signal, how))
+    deadline = time.monotonic() + 60
+    while any(map(is_alive, family)):
+        assert time.monotonic() < deadline, [each.cmdline() for each in filter(is_alive, family)]
+        time.sleep(0.1)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_cache_that_cannot_be_written_names_its_setting(root, tmp_path, monkeypatch):
+    monkeypatch.setenv("LASSOBOOK_CACHE", str(root / "_toc.yml/cache"))
+    with pytest.raises(OSError, match="Set LASSOBOOK_CACHE"):
+        Build(tmp_path / "site", root=root).run()

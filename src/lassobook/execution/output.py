@@ -17,8 +17,14 @@ MANIFEST = ".lassobook-files.json"
 def written_before(target: Path) -> set[str]:
     """The files that the last run wrote. A name that leads out of the folder is not one."""
     manifest = target / MANIFEST
-    names = json.loads(manifest.read_text()) if manifest.exists() else []
-    return {name for name in names if (target / name).resolve().is_relative_to(target.resolve())}
+    try:
+        names = json.loads(manifest.read_text()) if manifest.exists() else []
+        return {n for n in names if (target / n).resolve().is_relative_to(target.resolve())}
+    except ValueError, TypeError:
+        raise BuildError(
+            f"{manifest} is damaged, so lassobook cannot tell its own files from yours. Move the "
+            "folder away, or choose another --output."
+        ) from None
 
 
 def check(target: Path, names: Iterable[str]) -> None:
@@ -45,7 +51,7 @@ def install(source: Path, target: Path) -> None:
     old = written_before(target)
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".lassobook-", dir=target) as scratch:
-        shutil.copytree(source, scratch, dirs_exist_ok=True)
+        _copy(source, names, Path(scratch))
 
         def record(files: set[str]) -> None:
             Path(scratch, MANIFEST).write_text(json.dumps(sorted(files), indent=0))
@@ -59,6 +65,17 @@ def install(source: Path, target: Path) -> None:
             for name in old - names:
                 (target / name).unlink(missing_ok=True)
             record(names)
+
+
+def _copy(source: Path, names: set[str], scratch: Path) -> None:
+    try:
+        for name in names:
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source / name, scratch / name)
+    except OSError as error:
+        raise BuildError(
+            f"{scratch.parent} cannot be written: {error.strerror}. What it held is unchanged."
+        ) from None
 
 
 @contextmanager

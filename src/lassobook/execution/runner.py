@@ -1,118 +1,114 @@
-"""Execute a notebook with papermill."""
+"""Execute notebooks with papermill, each in a kernel of its own."""
 
+import io
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import nbformat
+import papermill
+from jupyter_client import KernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from ..context import Context
-from . import notebooks, tools
+from . import notebooks
 from .errors import BuildError
 
 KERNEL_NAME = "lassobook"
 BAR = "%|"  # in every line of a progress bar
+# Workers use the other cores.
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 
 
 class Runner:
-    """Runs notebooks on this Python, each in a process of its own.
+    """Runs notebooks on this Python, from any thread. A kernel ends when this process does.
 
-    Parameters
-    ----------
-    folder : Path
-        Their working directory.
-    progress : function
-        Is given a chapter's name and the text of its progress bar.
-    one_thread : bool
-        Hold the numerical libraries to one thread, because workers use the other cores.
+    `progress` is given a chapter's name and the text of its progress bar.
     """
 
-    def __init__(
-        self, folder: Path, progress: Callable[[str, str], object], one_thread: bool = False
-    ) -> None:
-        self.folder = folder
+    def __init__(self, progress: Callable[[str, str], object]) -> None:
         self.progress = progress
-        self.environment = {**os.environ, "PYTHONUTF8": "1"}
-        self.environment.pop("MPLBACKEND", None)
-        if one_thread:
-            self.environment |= ONE_THREAD
-        self._processes: list[subprocess.Popen[str]] = []
+        self._kernels: list[KernelManager] = []
 
     def execute(self, notebook: NotebookNode, chapter: str, context: Context) -> NotebookNode:
         """The executed notebook, without progress bars or papermill's records."""
-        with tempfile.TemporaryDirectory() as scratch:
-            executed = self._papermill(notebook, chapter, context, Path(scratch))
+        with tempfile.TemporaryDirectory() as scratch, self._kernel(Path(scratch), context) as km:
+            given = Path(scratch, "given.ipynb")
+            nbformat.write(notebook, given)
+            try:
+                executed = papermill.execute_notebook(
+                    given,
+                    None,
+                    kernel_name=KERNEL_NAME,
+                    km=km,
+                    progress_bar=False,
+                    stderr_file=_Bars(partial(self.progress, chapter)),
+                )
+            except papermill.PapermillExecutionError as error:
+                cell = notebook.cells[error.cell_index]
+                name = cell.metadata.get("title", cell.source.partition("\n")[0])
+                cause = f"{error.ename}: {error.evalue}"
+                raise BuildError(
+                    f"Chapter {chapter} failed in the cell `{name}`: {cause}"
+                ) from None
+            except DeadKernelError:
+                raise BuildError(
+                    f"Chapter {chapter} stopped: its kernel died, perhaps for lack of memory. "
+                    "Run the command again to resume; a lower --jobs needs less."
+                ) from None
         _tidy(executed)
         return executed
 
     def terminate(self) -> None:
-        """Stop every notebook that is running. Papermill then stops its kernel and the workers."""
-        for process in self._processes:
-            process.terminate()
+        """Stop every kernel that is running, with its workers."""
+        for kernel in self._kernels.copy():
+            with suppress(RuntimeError):  # it has just ended
+                kernel.signal_kernel(signal.SIGTERM)
 
-    def _papermill(
-        self, notebook: NotebookNode, chapter: str, context: Context, scratch: Path
-    ) -> NotebookNode:
-        given = scratch / "given.ipynb"
-        done = scratch / "done.ipynb"
-        log = scratch / "log"
-        nbformat.write(notebook, given)
-        _write_kernel(scratch)
-        command = [*tools.command("papermill.cli", "papermill"), str(given), str(done)]
-        command += ["--kernel", KERNEL_NAME, "--stderr-file", "-"]
-        command += ["--no-progress-bar", "--no-request-save-on-cell-execute"]
-        environment = {**self.environment, **context.as_environment(), "JUPYTER_PATH": str(scratch)}
-        status = self._run(command, environment, log, chapter)
-        executed = nbformat.read(done, 4) if done.exists() else notebook
-        _raise_first_error(executed, chapter)
-        if status:
-            last_line = log.read_text("utf-8").strip().rpartition("\n")[-1]
-            raise BuildError(f"Chapter {chapter} stopped: {last_line}")
-        return executed
-
-    def _run(self, command: list[str], environment: dict[str, str], log: Path, chapter: str) -> int:
-        """Pass on the progress bars until the process ends; return its exit status."""
-        with (
-            log.open("wb") as errors,
-            subprocess.Popen(
-                command,
-                cwd=self.folder,
-                env=environment,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                encoding="utf-8",
-            ) as process,
-        ):
-            self._processes.append(process)
-            for line in process.stdout or ():
-                if BAR in line:
-                    self.progress(chapter, re.sub(r"\|.*\|", "", line).strip())
-            return process.wait()
+    @contextmanager
+    def _kernel(self, scratch: Path, context: Context) -> Iterator[KernelManager]:
+        """A kernel on this Python. A user's own "python3" kernel may be another."""
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        (scratch / KERNEL_NAME).mkdir()
+        spec = json.dumps({**notebooks.KERNEL, "argv": argv})
+        (scratch / KERNEL_NAME / "kernel.json").write_text(spec)
+        kernel = KernelManager(
+            kernel_name=KERNEL_NAME,
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(scratch)]),
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+        )
+        environment = {**os.environ, **ONE_THREAD, **context.as_environment()}
+        environment.pop("MPLBACKEND", None)
+        kernel.start_kernel(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self._kernels.append(kernel)
+        try:
+            yield kernel
+        finally:
+            self._kernels.remove(kernel)
+            kernel.shutdown_kernel()
 
 
-def _write_kernel(jupyter_path: Path) -> None:
-    """A kernel on this Python. A user's own "python3" kernel may be another."""
-    folder = jupyter_path / "kernels" / KERNEL_NAME
-    folder.mkdir(parents=True)
-    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    (folder / "kernel.json").write_text(json.dumps({**notebooks.KERNEL, "argv": argv}))
+class _Bars(io.TextIOBase):
+    """Passes on the text of the progress bars among what a notebook writes."""
 
+    def __init__(self, show: Callable[[str], object]) -> None:
+        self.show = show
 
-def _raise_first_error(notebook: NotebookNode, chapter: str) -> None:
-    for cell in notebooks.cells(notebook, "code"):
-        for output in cell.outputs:
-            if output.output_type == "error":
-                first_line, _, _ = cell.source.partition("\n")
-                name = cell.metadata.get("title", first_line)
-                cause = f"{output.ename}: {output.evalue}"
-                raise BuildError(f"Chapter {chapter} failed in the cell `{name}`: {cause}")
+    def write(self, text: str) -> int:
+        for line in text.splitlines():
+            if BAR in line:
+                self.show(re.sub(r"\|.*\|", "", line).strip())
+        return len(text)
 
 
 def _tidy(notebook: NotebookNode) -> None:

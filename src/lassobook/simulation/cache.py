@@ -28,9 +28,23 @@ INPUTS = "inputs"
 DIGEST_BYTES = hashlib.sha256().digest_size
 
 
-def folder() -> Path:
-    """LASSOBOOK_CACHE, or the user's cache folder."""
-    return Path(Context.current().cache)
+def folder(*parts: str) -> Path:
+    """LASSOBOOK_CACHE, or the user's cache folder; or a folder inside it. It is made if need be."""
+    path = Path(Context.current().cache, *parts)
+    with _blaming_the_cache():
+        path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def _blaming_the_cache() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(
+            f"The cache in {Context.current().cache} cannot be written: {error.strerror}. Set "
+            "LASSOBOOK_CACHE to another folder."
+        ) from None
 
 
 @cache
@@ -41,7 +55,7 @@ def library_digest() -> str:
         files += sorted((sources.PACKAGE / layer).rglob("*.py"))
     files += sorted(sources.data("photographs").glob("*.png"))
     files += sorted(sources.data("designs").glob("*.gz"))
-    versions = [sys.version, *map(version, NUMERICAL_PACKAGES)]
+    versions = [sys.version_info[:2], *map(version, NUMERICAL_PACKAGES)]
     digest = hashlib.sha256(str(versions).encode())
     for path in files:
         digest.update(path.read_bytes())
@@ -93,7 +107,7 @@ class Entry:
 
     def _write(self, name: str, value: Any) -> None:
         content = pack(value)
-        with tempfile.NamedTemporaryFile(dir=self.path, delete=False) as file:
+        with _blaming_the_cache(), tempfile.NamedTemporaryFile(dir=self.path, delete=False) as file:
             file.write(self._digest(name, content))
             file.write(content)
         os.replace(file.name, self.path / name)
@@ -107,8 +121,7 @@ class Entry:
 @contextmanager
 def entry(*key: Any) -> Iterator[Entry]:
     """A computation's entry. Another process that wants the same one waits for it."""
-    path = folder() / "results" / fingerprint([library_digest(), installed_packages(), *key])
-    path.mkdir(parents=True, exist_ok=True)
+    path = folder("results", fingerprint([library_digest(), installed_packages(), *key]))
     with FileLock(path / LOCK):
         yield Entry(path)
 

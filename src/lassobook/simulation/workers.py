@@ -3,9 +3,13 @@
 import hashlib
 import os
 import pickle
+import threading
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +18,12 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from ..context import Context
 from ..inference.design import Design
 from ..solvers.compiling import Array
-from . import cache, inputs
+from . import cache, cluster, inputs
 from .experiment import Experiment, Results
 from .parcels import pack
 from .scenario import Scenario
 
+ATTEMPTS = 3
 # A worker's unpacked parcels, by digest, so that a Design keeps its Gram matrix.
 _unpacked: dict[str, Any] = {}
 
@@ -45,20 +50,6 @@ def local_jobs() -> int:
     return Context.current().jobs or cpu_count()
 
 
-def check_scheduler(address: str) -> None:
-    """Fail early, and plainly, if a Dask cluster cannot be used."""
-    try:
-        from distributed import Client
-
-        Client(address, timeout=10).close()
-    except ImportError:
-        raise OSError(
-            'A scheduler needs Dask: install the extra, as in pip install ".[cluster]".'
-        ) from None
-    except (OSError, ValueError) as error:
-        raise OSError(f"No Dask scheduler answers at {address}: {error}") from None
-
-
 def run_blocks(experiment: Experiment, blocks: list[range]) -> Iterator[Finished]:
     """Yield each block as it is finished.
 
@@ -66,14 +57,11 @@ def run_blocks(experiment: Experiment, blocks: list[range]) -> Iterator[Finished
     """
     if not blocks:
         return
-    # As arrays, the parcels reach each worker once: memory-mapped by joblib, scattered by Dask.
-    # Dask names data by content, and an earlier client may be releasing the same; so add a salt.
-    salt = os.urandom(8)
     parcels = []
     keys = []
     for part in experiment.parts():
         packed = pack(part)
-        parcels.append(np.frombuffer(packed + salt, np.uint8))
+        parcels.append(np.frombuffer(packed, np.uint8))  # joblib maps an array into memory
         # Only a design is kept from an earlier run: a function might remember an old input.
         is_design = isinstance(part, (Design, Scenario))
         keys.append(hashlib.sha256(packed).hexdigest() if is_design else os.urandom(16).hex())
@@ -84,31 +72,55 @@ def run_blocks(experiment: Experiment, blocks: list[range]) -> Iterator[Finished
         outline=experiment.with_parts([None] * len(parcels)),
         keys=keys,
     )
-    if local_jobs() == 1 and not scheduler:
-        yield from (_unpack_and_run(job, block, *parcels) for block in blocks)
-        return
-    jobs = (delayed(_unpack_and_run)(job, block, *parcels) for block in blocks)
-    with _on_cluster(scheduler, parcels) if scheduler else _on_this_machine() as n_jobs:
-        yield from Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(jobs)
+    work = partial(_unpack_and_run, job)
+    if scheduler:
+        yield from cluster.run(scheduler, work, blocks, parcels)
+    elif local_jobs() == 1:
+        yield from (work(block, *parcels) for block in blocks)
+    else:
+        yield from _on_this_machine(work, blocks, parcels)
+
+
+def _on_this_machine(
+    work: Callable[..., Finished], blocks: list[range], parcels: list[Array]
+) -> Iterator[Finished]:
+    """If a worker dies, new ones take up the blocks that are left."""
+    left = dict.fromkeys(blocks)
+    fruitless = 0
+    while left:
+        try:
+            with _local_workers() as parallel:
+                for finished in parallel([delayed(work)(block, *parcels) for block in left]):
+                    del left[finished.block]
+                    fruitless = 0
+                    yield finished
+        except BrokenExecutor:
+            fruitless += 1
+            if fruitless == ATTEMPTS:
+                raise RuntimeError(
+                    f"A worker died {ATTEMPTS} times in a row. A replicate may crash, or need too "
+                    "much memory; a lower LASSOBOOK_JOBS leaves it more. Finished blocks are kept."
+                ) from None
 
 
 @contextmanager
-def _on_cluster(scheduler: str, parcels: list[Array]) -> Iterator[int]:
-    from distributed import Client
-
-    with (
-        Client(scheduler) as client,
-        parallel_config("dask", client=client, scatter=parcels, wait_for_workers_timeout=120),
-    ):
-        yield -1  # every worker
-
-
-@contextmanager
-def _on_this_machine() -> Iterator[int]:
-    with parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+def _local_workers() -> Iterator[Parallel]:
+    options = {"inner_max_num_threads": 1, "initializer": _end_with, "initargs": (os.getpid(),)}
+    with parallel_config("loky", **options), warnings.catch_warnings():
         # loky takes a new design's Gram matrices for a leak, and replaces the worker.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        yield local_jobs()
+        yield Parallel(local_jobs(), return_as="generator_unordered", batch_size=1)
+
+
+def _end_with(parent: int) -> None:
+    """Make this worker stop if its parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _unpack_and_run(job: _Job, block: range, *parcels: Array) -> Finished:

@@ -129,9 +129,7 @@ class Build:
     def _kept_folder(self) -> Path:
         """Each source, target, profile and seed has executions of its own."""
         key = fingerprint((str(self.root), str(self.target.absolute()), self.profile, self.seed))
-        folder = cache.folder() / "executions" / key
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return cache.folder("executions", key)
 
     def _executions(self, folder: Path, url: str | None) -> Executions:
         context = Context(

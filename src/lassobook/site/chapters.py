@@ -1,5 +1,6 @@
 """Execute chapters, and keep each one's last execution."""
 
+import json
 import shutil
 import sys
 import time
@@ -65,8 +66,12 @@ class Executions:
         self.context = context
 
     def has(self, name: str) -> bool:
-        """Whether the chapter has ever run."""
-        return (self.folder / name).exists()
+        """Whether the chapter has run, and its notebook is still whole."""
+        try:
+            json.loads((self.folder / name / NOTEBOOK).read_bytes())
+        except FileNotFoundError, ValueError:
+            return False
+        return True
 
     def load(self, name: str) -> Executed:
         """A chapter's last execution."""
@@ -80,7 +85,7 @@ class Executions:
             def show(name: str, progress: str) -> None:
                 bar.set_postfix_str(f"{name}: {progress}")
 
-            runner = Runner(Path.cwd(), show, one_thread=True)
+            runner = Runner(show)
             pool = ThreadPoolExecutor(at_once)
             futures = {
                 pool.submit(self._execute_one, runner, name, parameters[name]): name

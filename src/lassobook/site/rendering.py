@@ -3,15 +3,16 @@
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
-from ..execution import tools
 from ..execution.errors import BuildError
 
 PDF = "lassobook.pdf"
 TEX_PACKAGES = (
     "latexmk texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
 )
+JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 COLOUR_CODE = r"\x1b\[[\d;]*m"
 
 
@@ -44,7 +45,7 @@ def render_pdf(source: Path, scratch: Path) -> Path:
 
 
 def _jupyter_book(source: Path, scratch: Path, builder: str) -> Path:
-    command = [*tools.command("jupyter_book.cli.main", "main"), "build", str(source)]
+    command = [sys.executable, "-P", "-c", JUPYTER_BOOK, "build", str(source)]
     command += ["--path-output", str(scratch), "--builder", builder]
     command += ["--warningiserror", "--nitpick", "--keep-going", "--quiet"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")

@@ -1,13 +1,16 @@
 """How kernels are compiled and called."""
 
+import pickle
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -41,7 +44,6 @@ def _compile[F: Callable[..., Any]](function: F, from_python: bool, allocates: b
     # numba's cache goes by a function's name and its own file, and would miss an edit to a callee.
     function.__qualname__ += f"_{_CHECKSUM:08x}"
     options: dict[str, Any] = {
-        "cache": True,
         "nogil": True,
         "fastmath": {"reassoc", "contract"},
         "error_model": "numpy",
@@ -50,7 +52,25 @@ def _compile[F: Callable[..., Any]](function: F, from_python: bool, allocates: b
         "no_cfunc_wrapper": True,
         "forceinline": function.__name__.startswith("_"),  # a step of its own module's kernel
     }
-    return cast(F, njit(**options)(function))
+    compiled = njit(**options)(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles
+        compiled._cache = _DisposableCache(function)
+    return cast(F, compiled)
+
+
+class _DisposableCache(FunctionCache):
+    """numba's own, but a damaged file is compiled again, and a full disk is no error."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except EOFError, pickle.UnpicklingError:
+            self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 def interruptible[T](function: Callable[..., T], *args: Any, long: bool) -> T:

@@ -1,16 +1,19 @@
 # Time one call in glmnet or lars, and print the result as worker.py does.
-# Arguments: a file of y and then X, as doubles; n; p; the call; alpha; the small alpha; steps.
+# Arguments: a file of doubles (y, X, times, events and a grid); n; p; the call; alpha; steps.
 args <- commandArgs(TRUE)
 n <- as.integer(args[2])
 p <- as.integer(args[3])
 call <- args[4]
-alpha <- as.numeric(if (call == "Lasso, dense") args[6] else args[5])
-steps <- as.integer(args[7])
+alpha <- as.numeric(args[5])
+steps <- as.integer(args[6])
 
 connection <- file(args[1], "rb")
 y <- readBin(connection, "double", n)
 X <- readBin(connection, "double", n * p)
 dim(X) <- c(n, p)
+time <- readBin(connection, "double", n)
+status <- readBin(connection, "double", n)
+grid <- readBin(connection, "double", 1000)
 close(connection)
 suppressMessages({
   library(glmnet)
@@ -30,14 +33,22 @@ sampled <- function(step, total) {
   skipped <<- seconds_since(start) * (total / done - 1)
 }
 
-lasso <- function(X, y) as.numeric(glmnet(X, y, lambda = alpha, standardize = FALSE)$beta)
+lasso <- function(X, y) as.numeric(glmnet(X, y, lambda = alpha)$beta)
+
+# glmnet's usual 100 penalties, from the first knot down to where lassobook's steps end.
+path_to_alpha <- function(response, family) {
+  first <- glmnet(X, response, family, nlambda = 3, lambda.min.ratio = 0.99)$lambda[1]
+  function() glmnet(X, response, family, lambda.min.ratio = alpha / first)
+}
 
 run <- switch(call,
   "path" = ,
-  "covariance test" = function() lars(X, y, max.steps = steps, use.Gram = p <= 500),
+  "covariance test, given sigma" = function() lars(X, y, max.steps = steps, use.Gram = p <= 500),
+  "logistic test" = path_to_alpha(y > 0, "binomial"),
+  "Cox test" = path_to_alpha(survival::Surv(time, status), "cox"),
   "Lasso, sparse" = ,
   "Lasso, dense" = function() lasso(X, y),
-  "Lasso, CV" = function() cv.glmnet(X, y, nfolds = 10, lambda.min.ratio = 0.01),
+  "Lasso" = function() cv.glmnet(X, y, nfolds = 10, lambda = grid),
   "residual bootstrap" = function() {
     fitted <- drop(X %*% lasso(X, y))
     sampled(function() lasso(X, fitted + sample(y - fitted, replace = TRUE)), 1000)

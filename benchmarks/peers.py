@@ -7,7 +7,7 @@ returns a function solve(y, alpha, start), which gives the coefficients.
 from functools import partial
 
 import numpy as np
-from problem import FOLDS, NODEWISE_ALPHA, PAIRED_RESAMPLES, RESAMPLES, Fit, sampler
+from problem import FOLDS, PAIRED_RESAMPLES, PERMUTATIONS, RESAMPLES, Fit, sampler
 from scipy import linalg
 from sklearn import linear_model
 from sklearn.model_selection import KFold
@@ -15,7 +15,13 @@ from sklearn.model_selection import KFold
 # ---------------------------------------------------------------- with any solver
 
 
+def measure_columns(X):
+    """The one pass that standardising takes. X is standardised already, so no copy is made."""
+    np.einsum("ij,ij->j", X, X)
+
+
 def lasso(solver, problem, dense=False):
+    measure_columns(problem.X)
     alpha = problem.small_alpha if dense else problem.alpha
     solve = solver(problem.X, repeated=False)
     return Fit(problem.y, alpha, solve(problem.y, alpha, None))
@@ -74,18 +80,12 @@ def calls_of(solver):
     return {
         "Lasso, sparse": partial(lasso, solver),
         "Lasso, dense": partial(lasso, solver, dense=True),
-        "LassoOLS": partial(lasso_ols, solver),
-        "LassoPartialRidge": partial(partial_ridge, solver),
+        "LassoOLS, sparse": partial(lasso_ols, solver),
+        "LassoPartialRidge, sparse": partial(partial_ridge, solver),
         "residual bootstrap": partial(error_bootstrap, solver, wild=False),
         "wild bootstrap": partial(error_bootstrap, solver, wild=True),
         "paired bootstrap": partial(paired_bootstrap, solver),
     }
-
-
-def grid(problem, points):
-    """Two decades of penalties."""
-    largest = abs(problem.y @ problem.X).max() / len(problem.y)
-    return largest * np.logspace(0, -2, points)
 
 
 def in_turn(*calls):
@@ -142,14 +142,16 @@ def lars(problem):
 
 def lasso_cv(problem):
     precompute = wants_gram(problem.X, repeated=True)
-    model = linear_model.LassoCV(cv=FOLDS, eps=1e-2, precompute=precompute, fit_intercept=False)
+    model = linear_model.LassoCV(
+        alphas=problem.grid, cv=FOLDS, precompute=precompute, fit_intercept=False
+    )
     model.fit(problem.X, problem.y)
     return Fit(problem.y, model.alpha_, model.coef_)
 
 
 def fold_paths(problem, refit=False):
     """Each fold's path; with `refit`, least squares on each support, and its predictions."""
-    alphas = grid(problem, points=50)
+    alphas = problem.refit_grid if refit else problem.grid
     folds = list(KFold(FOLDS).split(problem.X))
 
     def fit_fold(fold):
@@ -170,6 +172,8 @@ def fold_paths(problem, refit=False):
 
 def nodewise(problem):
     """The solves alone. A column is kept out of its own regression by zeroing it in place."""
+    if np.isnan(problem.nodewise_alpha):
+        raise NotImplementedError
     X = np.array(problem.X, order="F")
     p = X.shape[1]
     gram = gram_or_false(X, repeated=True)
@@ -185,7 +189,7 @@ def nodewise(problem):
             gram[j] = gram[:, j] = 0
             products = np.where(np.arange(p) == j, 0, row)
         linear_model.lasso_path(
-            X, y, alphas=[NODEWISE_ALPHA], precompute=gram, Xy=products, check_input=False
+            X, y, alphas=[problem.nodewise_alpha], precompute=gram, Xy=products, check_input=False
         )
         X[:, j] = y
         if gram is not False:
@@ -194,18 +198,59 @@ def nodewise(problem):
     sampler.loop(fit_node, p)
 
 
+def largest_correlations(problem):
+    """The global test as a NumPy user would write it, a hundred permutations at a time."""
+    rng = np.random.default_rng(0)
+    measure_columns(problem.X)
+
+    def permute(_):
+        copies = rng.permuted(np.tile(problem.y, (100, 1)), axis=1)
+        abs(copies @ problem.X).max(axis=1)
+
+    sampler.loop(permute, round(PERMUTATIONS / 100))
+
+
+def permuted_first_steps(problem):
+    """The null law of one step, where lassobook finds one for each."""
+    rng = np.random.default_rng(0)
+    gram = gram_or_false(problem.X, repeated=True)
+
+    def permute(_):
+        y = rng.permutation(problem.y)
+        if gram is False:
+            linear_model.lars_path(problem.X, y, max_iter=1)
+        else:
+            linear_model.lars_path_gram(
+                y @ problem.X, gram, n_samples=len(y), max_iter=1, copy_Gram=False
+            )
+
+    sampler.loop(permute, PERMUTATIONS)
+
+
+def sigma(problem):
+    if problem.has_spare_rows:
+        linalg.solve(problem.X.T @ problem.X, problem.y @ problem.X, assume_a="pos")
+    else:
+        fold_paths(problem)
+
+
 def scikit_learn():
     """Its solver, called bare."""
     calls = calls_of(coordinate_descent)
+    published = in_turn(fold_paths, nodewise)
+    resampled = in_turn(calls["wild bootstrap"], nodewise)
     return calls | {
         "path": lars,
-        "covariance test": in_turn(lars),
-        "DebiasedLasso": nodewise,
-        "Lasso, CV": lasso_cv,
-        "LassoOLS, CV": partial(fold_paths, refit=True),
-        "LassoPartialRidge, CV": in_turn(fold_paths, calls["LassoPartialRidge"]),
-        "DebiasedLasso, CV": in_turn(fold_paths, nodewise),
-        "de-biased bootstrap": in_turn(calls["wild bootstrap"], nodewise),
+        "covariance test, given sigma": in_turn(lars),
+        "covariance test": in_turn(lars, sigma, permuted_first_steps),
+        "global test": largest_correlations,
+        "Lasso": lasso_cv,
+        "LassoOLS": partial(fold_paths, refit=True),
+        "LassoPartialRidge": in_turn(fold_paths, calls["LassoPartialRidge, sparse"]),
+        "DebiasedLasso": published,
+        "DebiasedLasso, nodewise": published,
+        "de-biased bootstrap": in_turn(fold_paths, resampled),
+        "nodewise bootstrap": resampled,
     }
 
 
@@ -235,7 +280,7 @@ def celer():
     from celer import Lasso, celer_path
 
     def paths(problem):  # celer's own LassoCV does not run on this scikit-learn
-        alphas = grid(problem, points=100)
+        alphas = problem.grid
         folds = [train for train, _ in KFold(FOLDS).split(problem.X)]
 
         def fit_fold(fold):
@@ -244,7 +289,7 @@ def celer():
 
         sampler.loop(fit_fold, FOLDS)
 
-    return calls_of(partial(estimator_solver, Lasso)) | {"Lasso, CV": paths}
+    return calls_of(partial(estimator_solver, Lasso)) | {"Lasso": paths}
 
 
 def skglm():
@@ -257,14 +302,27 @@ def hidimstat():
     from hidimstat import DesparsifiedLasso
 
     def debiased(problem):
+        if np.isnan(problem.nodewise_alpha):
+            raise NotImplementedError
         model = DesparsifiedLasso(
             estimator=linear_model.LassoCV(alphas=[problem.alpha], cv=2),
-            model_x=linear_model.Lasso(NODEWISE_ALPHA),
+            model_x=linear_model.Lasso(problem.nodewise_alpha),
             preconfigure_model_x_path=False,
         )
         model.fit_importance(problem.X, problem.y)
 
-    return {"DebiasedLasso": debiased}
+    return {"DebiasedLasso": debiased, "DebiasedLasso, nodewise": debiased}
+
+
+def statsmodels():
+    from statsmodels.api import OLS, add_constant
+
+    def robust_least_squares(problem):
+        if not problem.has_spare_rows:
+            raise NotImplementedError
+        OLS(problem.y, add_constant(problem.X)).fit(cov_type="HC1").conf_int()
+
+    return dict.fromkeys(["DebiasedLasso", "de-biased bootstrap"], robust_least_squares)
 
 
 PEERS = {
@@ -273,4 +331,5 @@ PEERS = {
     "celer": celer,
     "skglm": skglm,
     "hidimstat": hidimstat,
+    "statsmodels": statsmodels,
 }

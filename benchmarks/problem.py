@@ -7,21 +7,41 @@ import numpy as np
 
 RESAMPLES = 1000
 PAIRED_RESAMPLES = 200
-NODEWISE_ALPHA = 0.1
+PERMUTATIONS = 999
 FOLDS = 10
 
 
 class Problem(NamedTuple):
-    """X is standardised and y centred, so the peers are spared that work where they can be.
+    """A standardised X, a centred y, and the penalties that give every peer lassobook's work.
 
-    `alpha` is the cross-validated penalty, `small_alpha` a fifth of it; a path has `steps`.
+    Attributes
+    ----------
+    alpha, small_alpha
+        The cross-validated penalty, and a fifth of it.
+    grid, refit_grid
+        The penalties that cross-validation tried, for the lasso and for LassoOLS.
+    nodewise_alpha
+        The automatic one; NaN where it is not timed.
+    steps
+        Of a path.
+    logistic_end, cox_end
+        The penalties at which those steps end.
     """
 
     X: np.ndarray
     y: np.ndarray
     alpha: float
     small_alpha: float
+    grid: np.ndarray
+    refit_grid: np.ndarray
+    nodewise_alpha: float
     steps: int
+    logistic_end: float
+    cox_end: float
+
+    @property
+    def has_spare_rows(self):
+        return len(self.X) >= 2 * self.X.shape[1]
 
     def save(self, file):
         np.savez(file, **self._asdict())
@@ -29,6 +49,16 @@ class Problem(NamedTuple):
     @classmethod
     def load(cls, file):
         return cls(**{name: value[()] for name, value in np.load(file).items()})
+
+
+def classes(y):
+    """A logistic response."""
+    return y > 0
+
+
+def survival(y):
+    """Times that fall as y rises, and whether each is an event. Every fourth is censored."""
+    return np.column_stack([np.exp(-y / y.std()), np.arange(len(y)) % 4 > 0])
 
 
 class Fit(NamedTuple):

@@ -9,20 +9,22 @@ import subprocess
 import sys
 import tempfile
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 import numpy as np
 import ours
+import pandas as pd
 from peers import PEERS
-from problem import Problem
+from problem import Problem, classes, survival
 from sklearn.datasets import load_diabetes
 from timers import PythonTimer, RTimer, wall_time
 
 import lassobook as lb
 from lassobook import sources
-from lassobook.simulation import designs, liu_yu
+from lassobook.simulation import designs, liu_yu, real_designs
 from lassobook.site import provenance
 
 OUR_LIMIT = 1800  # seconds
@@ -42,6 +44,7 @@ SHAPES = {  # None is the book's design of that name
     "screening": Simulated(n=600, p=2000, rho=0.0, signals=6),
     "Housing": None,
     "fMRI": None,
+    "Speech": None,
     "AR": Simulated(n=1750, p=2000, rho=0.9, signals=46),
     "tall": Simulated(n=100_000, p=200, rho=0.5, signals=20),
     "wide": Simulated(n=200, p=50_000, rho=0.2, signals=10),
@@ -52,7 +55,8 @@ def make_problem(shape):
     """A standardised design, and a response at SNR 2."""
     rng = np.random.default_rng(1)
     if SHAPES[shape] is None:
-        scenario = liu_yu.scenario(shape, scores=False)
+        in_part_two = partial(liu_yu.scenario, scores=False)
+        scenario = (in_part_two if shape in liu_yu.DESIGNS else real_designs.scenario)(shape)
         X = np.ascontiguousarray(scenario.design.values)
         y = scenario.response(rng, snr=2)
     else:
@@ -61,8 +65,22 @@ def make_problem(shape):
         X = (X - X.mean(axis=0)) / X.std(axis=0)
         signal = X[:, rng.choice(p, signals, replace=False)] @ rng.normal(size=signals)
         y = signal / signal.std() + rng.normal(size=n) / np.sqrt(2)
-    alpha = lb.Lasso().fit(X, y).alpha_
-    return Problem(X, y - y.mean(), alpha, alpha / 5, steps=4 if shape == "small" else 16)
+    y -= y.mean()
+    lasso = lb.Lasso().fit(X, y)
+    steps = 4 if shape == "small" else 16
+    nodewise = lb.DebiasedLasso(lasso.alpha_, method="nodewise", n_jobs=-1)
+    return Problem(
+        X,
+        y,
+        alpha=lasso.alpha_,
+        small_alpha=lasso.alpha_ / 5,
+        grid=lasso.cv_alphas_,
+        refit_grid=lb.LassoOLS().fit(X, y).cv_alphas_,
+        nodewise_alpha=np.nan if shape == "wide" else nodewise.fit(X, y).nodewise_alpha_,
+        steps=steps,
+        logistic_end=lb.solution_path(X, classes(y), max_steps=steps, family="binomial").alphas[-1],
+        cox_end=lb.solution_path(X, survival(y), max_steps=steps, family="cox").alphas[-1],
+    )
 
 
 def describe(problem):
@@ -72,10 +90,20 @@ def describe(problem):
     return [*problem.X.shape, *(int(np.count_nonzero(coef)) for coef in coefs)]
 
 
+def report_tables():
+    """The diabetes table; then tall and wide ones, each also at a tenth of its size."""
+    yield load_diabetes(as_frame=True, scaled=False).frame
+    rng = np.random.default_rng(1)
+    for n, p in ((20_000, 39), (200_000, 39), (500, 999), (500, 9999)):
+        X = designs.gaussian(rng, n, p, "ar1", 0.5)
+        y = X[:, rng.choice(p, 10, replace=False)] @ rng.normal(size=10) + 2 * rng.normal(size=n)
+        yield pd.DataFrame(X).add_prefix("x").assign(target=y)
+
+
 def calls_on(shape, pattern):
     """On the wide shape, the nodewise de-biased lasso would take many minutes."""
     wanted = [call for call in ours.calls() if re.search(pattern, call)]
-    return [call for call in wanted if shape != "wide" or "biased" not in call]
+    return [call for call in wanted if shape != "wide" or "nodewise" not in call]
 
 
 class Benchmark:
@@ -106,7 +134,7 @@ class Benchmark:
             self._add(shape, call, results)
 
     def time_processes(self):
-        """A new process that imports and fits once; and the report, which has no peer."""
+        """A new process that imports and fits once; and the commands, which have no peer."""
         data = "import numpy as np; X = np.random.default_rng(0).normal(size=(100, 10))"
         data += "; y = X[:, 0] + 1"
         for call, our_code, their_code in (
@@ -120,11 +148,13 @@ class Benchmark:
                 "scikit-learn": wall_time(self.python, "-c", their_program),
             }
             self._add("process", call, results)
-        table = self.scratch / "diabetes.csv"
-        load_diabetes(as_frame=True, scaled=False).frame.to_csv(table, index=False)
-        command = [Path(sys.executable).with_name("lassobook"), "report", table]
-        command += ["--response", "target", "--output", self.scratch / "report"]
-        self._add("process", "report", {"lassobook": wall_time(*command)})
+        program = Path(sys.executable).with_name("lassobook")
+        file = self.scratch / "table.csv"
+        for table in report_tables():
+            table.to_csv(file, index=False, float_format="%.6g")
+            command = [program, "report", file, "--response", "target", "--output"]
+            call = f"report, {len(table):,} × {table.shape[1]:,}"
+            self._add("process", call, {"lassobook": wall_time(*command, self.scratch / "report")})
 
     def record(self):
         processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
@@ -162,7 +192,7 @@ class Benchmark:
     def _add(self, shape, call, results):
         self.rows.append({"shape": shape, "call": call, "results": results})
         shown = [f"{name} {as_text(result)}" for name, result in results.items()]
-        print(f"{shape:10}{call:30}", " | ".join(shown), flush=True)
+        print(f"{shape:10}{call:35}", " | ".join(shown), flush=True)
 
 
 def as_text(result):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from problem import Problem
+from problem import Problem, survival
 
 HERE = Path(__file__).parent
 ONE_THREAD = os.environ | {
@@ -19,10 +19,12 @@ ONE_THREAD = os.environ | {
 }
 R_CALLS = (
     "path",
-    "covariance test",
+    "covariance test, given sigma",
+    "logistic test",
+    "Cox test",
     "Lasso, sparse",
     "Lasso, dense",
-    "Lasso, CV",
+    "Lasso",
     "residual bootstrap",
     "paired bootstrap",
 )
@@ -66,8 +68,14 @@ class RTimer:
             return None
         problem = Problem.load(file)
         doubles = file.with_suffix(".bin")
-        np.concatenate([problem.y, problem.X.T.ravel()]).tofile(doubles)
-        settings = [*problem.X.shape, call, problem.alpha, problem.small_alpha, problem.steps]
+        vectors = [problem.y, problem.X.T.ravel(), survival(problem.y).T.ravel(), problem.grid]
+        np.concatenate(vectors).tofile(doubles)
+        alphas = {
+            "Lasso, dense": problem.small_alpha,
+            "logistic test": problem.logistic_end,
+            "Cox test": problem.cox_end,
+        }
+        settings = [*problem.X.shape, call, alphas.get(call, problem.alpha), problem.steps]
         command = ["Rscript", HERE / "peers.R", doubles, *map(str, settings)]
         try:
             output = subprocess.check_output(command, env=ONE_THREAD, timeout=limit + R_START_UP)
@@ -77,10 +85,14 @@ class RTimer:
 
 
 def wall_time(*command):
-    """The best of three runs of a whole command."""
-    times = []
-    for _ in range(3):
+    """The best of up to three runs of a whole command."""
+    runs = []
+    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 10:
         start = time.perf_counter()
-        subprocess.run(command, env=ONE_THREAD, check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return {"seconds": min(times)}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=ONE_THREAD, **quiet) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"{command} failed.")
+        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+    return dict(zip(["seconds", "megabytes"], min(runs), strict=True))

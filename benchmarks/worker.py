@@ -37,8 +37,10 @@ def warm_up(calls, widths):
     for p in widths:
         X = rng.normal(size=(40, p))
         X = (X - X.mean(axis=0)) / X.std(axis=0)
+        y = X[:, 0] + X[:, 1] + rng.normal(size=40) / 2
+        grid = np.array([0.4, 0.2])
         for call in calls.values():
-            call(Problem(X, X[:, 0] + X[:, 1], alpha=0.4, small_alpha=0.2, steps=2))
+            call(Problem(X, y, 0.4, 0.2, grid, grid, 0.3, steps=2, logistic_end=0.1, cox_end=0.1))
 
 
 def measure(call, problem, limit):
@@ -68,6 +70,8 @@ def measure_in_child(call, file, limit):
     if os.fork() == 0:
         try:
             answer(measure(call, Problem.load(file), limit))
+        except NotImplementedError:  # on this shape
+            answer(None)
         except Exception as error:
             answer({"error": repr(error)[:200]})
         os._exit(0)

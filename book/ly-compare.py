@@ -58,6 +58,7 @@ chapter = Chapter("ly-compare", globals(), any_setting=True)
 # %% Your method
 def stability_selection(X, y, rng):
     """Fit the lasso's first 30 steps on each of 20 random halves of the rows."""
+    X = np.ascontiguousarray(X)  # its rows are then quick to sample
     fits = []
     for _ in range(20):
         half = rng.choice(len(y), len(y) // 2, replace=False)

@@ -105,8 +105,9 @@ class Homotopy:
         size = 32 + 3 * self._length
         while size <= MOST_WORKING * columns.p:
             used = working_sets.most_promising(ratios, size)
-            taken = columns.take(used)
-            self._follow(used, taken @ taken.T / columns.n)
+            taken = None if columns.use_gram and columns.workload.reused else columns.take(used)
+            gram = columns.gram_of(used) if taken is None else taken @ taken.T / columns.n
+            self._follow(used, gram)
             if self._first_alpha == 0:
                 return
             ratios = self._ratios(taken)
@@ -137,7 +138,7 @@ class Homotopy:
             self.knots = Knots._make(field[:count] for field in self.knots)
             self.status = IMPRECISE
 
-    def _ratios(self, taken: Array) -> Array:
+    def _ratios(self, taken: Array | None) -> Array:
         """Each other column's worst ratio along the path. Gradients are linear between knots."""
         alphas, coefs = self._points_to_check()
         if self.status == TRUNCATED:  # the last knot objects most often, and is quick to check
@@ -166,9 +167,15 @@ class Homotopy:
         least_alpha = 1e-10 * self._largest / typical_weight  # at 0, rounding error would object
         return np.maximum(alphas, least_alpha), coefs
 
-    def _ratios_at(self, alphas: Array, coefs: Array, taken: Array) -> Array:
+    def _ratios_at(self, alphas: Array, coefs: Array, taken: Array | None) -> Array:
+        """`taken` holds the working set's columns, unless the whole Gram matrix serves."""
         projected = self.projected
-        gradients = projected.columns.correlate(projected.y - coefs @ taken)
+        if taken is None:
+            moved = coefs.any(axis=0)
+            fitted = coefs[:, moved] @ projected.columns.gram()[self.used[moved]]
+            gradients = self._correlations - fitted
+        else:
+            gradients = projected.columns.correlate(projected.y - coefs @ taken)
         ratios = worst_ratios(gradients[None], alphas, projected.weights[None])[0]
         ratios[self.used] = 0
         return ratios

@@ -10,7 +10,7 @@ from ..solvers.compiling import Array, interruptible
 from .columns import Columns
 from .reweighting import Reweighting
 
-LONG = 3e6  # a batch with more Gram entries than this, over all its fits, heeds Ctrl-C
+LONG = 2e10  # a batch that may take more operations than this heeds Ctrl-C, which costs a thread
 
 
 class Problems:
@@ -83,7 +83,7 @@ class Fits(NamedTuple):
 def solve(batch: Batch, alphas: Array, least_squares: bool) -> Fits:
     """Fits of shape (B, len(alphas), p), or an error if any is not optimal."""
     count, p = batch.correlations.shape
-    long = count * len(alphas) * p**2 > LONG
+    long = count * len(alphas) * p**3 > LONG
     lasso, refits, solved = interruptible(solve_lasso, batch, alphas, least_squares, long=long)
     if not solved:
         raise ArithmeticError(

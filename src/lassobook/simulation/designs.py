@@ -4,6 +4,7 @@ import numpy as np
 
 from ..checks import check_choice
 from ..solvers.compiling import Array
+from ..solvers.normals import autoregress, standard_normal
 
 KINDS = ("orthogonal", "independent", "equal", "ar1", "block")
 
@@ -28,25 +29,25 @@ def gaussian(  # noqa: PLR0917  (a released signature)
     "orthogonal" (exactly orthogonal columns of mean square 1).
     """
     check_choice(kind, "kind", KINDS)
-    X = rng.standard_normal((n, p))
+    X = standard_normal(rng, n, p)
     if kind == "orthogonal":
         if p > n:
             raise ValueError(f"An orthogonal design needs p <= n, not p={p} and n={n}.")
         return np.linalg.qr(X).Q * np.sqrt(n)
     if kind == "ar1":
-        for j in range(1, p):
-            X[:, j] = rho * X[:, j - 1] + np.sqrt(1 - rho**2) * X[:, j]
+        autoregress(X, float(rho))
     elif kind in ("equal", "block"):
         width = p if kind == "equal" else block or (p + 1) // 2
         block_of = np.arange(p) // width
         shared = rng.standard_normal((n, block_of[-1] + 1))
-        X = np.sqrt(1 - rho) * X + np.sqrt(rho) * shared[:, block_of]
+        X *= np.sqrt(1 - rho)
+        X += np.sqrt(rho) * (shared if width == p else shared[:, block_of])
     return X
 
 
 def fan_song(rng: np.random.Generator, n: int, p: int, s: int, decoys: int = 50) -> Array:
     """Fan and Song's design: the last `decoys` columns lean on the first s."""
-    X = rng.standard_normal((n, p))
+    X = standard_normal(rng, n, p)
     shared = X[:, :s] @ (-1.0) ** np.arange(s) / 5
     X[:, p - decoys :] = shared[:, None] + np.sqrt(25 - s) / 5 * X[:, p - decoys :]
     return X

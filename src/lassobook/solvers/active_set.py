@@ -93,6 +93,7 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
         start = batch.starts[b * len(batch.starts) // count]
         if b == 0 or not one_start:
             nonzeros = find_support(start, support)
+            _sort_by_size(support[:nonzeros], start)
             start_factor = cholesky.with_room(start_factor, integer(0), nonzeros)
             start_size = _factorise(problem, support[:nonzeros], start_factor)
         size = start_size
@@ -118,6 +119,17 @@ def solve_lasso(batch: Batch, alphas: Array, refit: bool, stop: Array) -> tuple[
                 for i in range(size):
                     least_squares[b, k, factor.columns[i]] = factor.work[i]
     return lasso, least_squares, True
+
+
+@in_place
+def _sort_by_size(support: Array, start: Array) -> None:
+    """The smallest coefficients are dropped most often, and the factor's last go most cheaply."""
+    for i in range(1, len(support)):
+        j = support[i]
+        while i > 0 and abs(start[support[i - 1]]) < abs(start[j]):
+            support[i] = support[i - 1]
+            i -= 1
+        support[i] = j
 
 
 @in_place

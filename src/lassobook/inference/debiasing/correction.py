@@ -31,13 +31,15 @@ def debias(
     robust: bool,
     counts: Array | None = None,
 ) -> Debiasing:
-    """Z e for each of a batch of fits, with residuals e.
+    """Z e for each of a batch of fits, with residuals e, in the precision of Z.
 
     `counts` says how often each row occurs, if not once; the caller then divides both results
     by Z_j'X_j on those rows.
     """
-    n, groups = data.columns.n, data.groups
-    df = np.maximum(degrees_of_freedom(data.columns, coefs), 1)[:, None]
+    n, groups, precision = data.columns.n, data.groups, scores.Z.dtype
+    df = np.maximum(degrees_of_freedom(data.columns, coefs), 1)[:, None].astype(precision)
+    residuals = residuals.astype(precision, copy=False)
+    counts = None if counts is None else counts.astype(precision, copy=False)
     counted = residuals if counts is None else residuals * counts
     correction = counted @ scores.Z.T
     if groups:

@@ -18,6 +18,7 @@ from ..fit import Fit
 
 SAMPLED_NODES = 24
 FOLDS = 5
+LARGE = 200_000  # entries of Z
 VARIANCE_GROWTH = 1.6  # Zhang and Zhang's 1.25 under-covers when neighbours correlate at 0.9
 LOWERINGS = 0.9 ** np.arange(21)  # at most to an eighth: the variance may level off
 
@@ -30,13 +31,18 @@ class Scores:
     alpha: float
 
     def __reduce__(self) -> tuple[type, tuple[Array, float]]:
-        """Travel without the squares."""
+        """Travel without the squares and the rounded copy."""
         return Scores, (self.Z, self.alpha)
 
     @cached_property
     def squares(self) -> Array:
         """The squares of Z."""
         return self.Z**2
+
+    @cached_property
+    def rounded(self) -> Scores:
+        """In single precision, where that halves the cost of a bootstrap."""
+        return Scores(self.Z.astype(np.float32), self.alpha) if self.Z.size > LARGE else self
 
 
 class _Recipe(NamedTuple):

@@ -92,14 +92,17 @@ class NodewiseRefitter:
         return self._t_statistics(problems, lassos, lassos)
 
     def _t_statistics(self, problems: Problems, lassos: Array, deviations: Array) -> Array:
-        """(deviation + correction) / stderr, where `deviations` are the lassos less the truth."""
+        """(deviation + correction) / stderr, where `deviations` are the lassos less the truth.
+
+        The lassos are exact. These draws need fewer digits, since their quantiles have only two.
+        """
         reweighting = problems.reweighting
         residuals = problems.columns.residuals(problems.Y, lassos)
         if reweighting and problems.columns.fit_intercept:
             residuals -= np.sum(residuals * reweighting.shares, axis=1, keepdims=True)
         correction, stderr = debias(
             self.population.data,
-            self.scores,
+            self.scores.rounded,
             lassos,
             residuals,
             robust=self.estimator.robust,

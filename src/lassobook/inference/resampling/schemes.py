@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from ...solvers.compiling import Array
+from ...solvers.normals import standard_normal
 
 
 class Resampled(NamedTuple):
@@ -111,7 +112,7 @@ class Wild(Scheme):
     keeps_groups = True
 
     def draw(self, rng: np.random.Generator, count: int, units: int) -> Array:
-        return rng.standard_normal((count, units))
+        return standard_normal(rng, count, units)
 
     def resample(self, draws: Array, residuals: Array, unit_of_row: Array | slice) -> Resampled:
         return Resampled(errors=draws[:, unit_of_row] * _centred(residuals))

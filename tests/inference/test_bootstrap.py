@@ -18,6 +18,7 @@ from helpers import (
 )
 
 import lassobook as lb
+from lassobook.inference.debiasing import nodewise
 
 
 @pytest.mark.parametrize("resampling", ["residual", "wild"])
@@ -167,3 +168,13 @@ def test_intervals_hold_their_level_on_a_gaussian_design(method):
         false_finding.append(result.pvalues_adjusted[beta == 0].min() <= 0.05)
     assert np.mean(false_finding) <= 0.05 + 3 * rate_error(0.05, count)
     assert np.mean(covered) >= 0.95 - 3 * rate_error(0.05, count)
+
+
+@pytest.mark.parametrize("resampling", SCHEMES)
+def test_single_precision_moves_a_nodewise_draw_by_under_a_thousandth(resampling, monkeypatch):
+    X, y = regression(80, 120, rho=0.95)
+    estimator = lb.DebiasedLasso(method="nodewise")
+    double = lb.bootstrap(estimator, X * 1e9, y * 1e-9, resampling, 50).draws
+    monkeypatch.setattr(nodewise, "LARGE", 0)
+    single = lb.bootstrap(estimator, X * 1e9, y * 1e-9, resampling, 50).draws
+    assert 0 < abs(single - double).max() < 1e-3

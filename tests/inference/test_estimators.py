@@ -18,6 +18,7 @@ from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import check_estimator
 
 import lassobook as lb
+from lassobook.fitting import lasso
 
 ESTIMATORS = [lb.Lasso, lb.LassoOLS, lb.LassoPartialRidge, lb.DebiasedLasso]
 
@@ -178,3 +179,17 @@ def test_every_form_of_the_same_data_gives_the_same_fit(kind):
     assert kind().fit(design, y).feature_names_in_[3] == "x3"
     assert np.isfinite(kind(alpha=1e3).fit(X, y).predict(X)).all()
     assert np.isfinite(kind().fit(X[:, :1], y).coef_).all()
+
+
+@pytest.mark.parametrize("rho", [0, 0.9])
+def test_a_dense_fit_is_optimal_whatever_was_guessed(rho, monkeypatch):
+    X, y = regression(300, 700, rho=rho)
+    X[:, 5] = X[:, 6]
+    X[:, 7] = 1
+    weights = np.r_[0, np.inf, np.ones(698)]
+    guesses = []
+    descend = lasso.descend
+    monkeypatch.setattr(lasso, "descend", lambda *given: guesses.append(1) or descend(*given))
+    coef = lb.Lasso(0.005, penalty_weights=weights).fit(X, y).coef_
+    assert guesses == [1]
+    assert violation(X, y, coef, 0.005, weights=np.minimum(weights, 1e9)) <= 1e-11

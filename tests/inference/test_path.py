@@ -166,3 +166,11 @@ def test_long_names_stay_distinct_in_a_plot():
     names = [f"How satisfied are you with the speed of {what}?" for what in ("A", "B", "C")]
     legend = lb.solution_path(pd.DataFrame(X, columns=names), y).plot().get_legend()
     assert sorted(" ".join(text.get_text().split()) for text in legend.get_texts()) == names
+
+
+@pytest.mark.parametrize("penalty", ["lasso", "scad"])
+def test_a_designs_gram_matrix_gives_the_same_wide_path(penalty):
+    X, y = regression(60, 900, rho=0.8)
+    plain, shared = (lb.solution_path(each, y, penalty, max_steps=25) for each in (X, lb.Design(X)))
+    close(shared.alphas, plain.alphas, 1e-10)
+    close(shared.coefs, plain.coefs, 1e-9)

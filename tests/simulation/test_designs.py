@@ -92,3 +92,10 @@ def test_data_match_their_checksums():
     assert len(listed) == 17
     for digest, name in listed:
         assert hashlib.sha256(sources.data(name).read_bytes()).hexdigest() == digest
+
+
+@pytest.mark.parametrize("bits", [np.random.PCG64, np.random.MT19937])
+def test_a_large_design_uses_numpys_own_stream(bits):
+    ours, numpys = np.random.Generator(bits(0)), np.random.Generator(bits(0))
+    assert np.array_equal(designs.gaussian(ours, 300, 200), numpys.standard_normal((300, 200)))
+    assert ours.random() == numpys.random()

@@ -51,7 +51,7 @@ class Columns:
     @cached_property
     def matrix(self) -> Array:
         """The standardised columns as the rows of a (p, n) array."""
-        return self._scaling.standardised()
+        return self._scaling.standardised(np.arange(self.p))
 
     @cached_property
     def squares(self) -> Array:
@@ -60,12 +60,9 @@ class Columns:
 
     def take(self, chosen: Array) -> Array:
         """matrix[chosen]."""
-        if self._reads_copy:
+        if "matrix" in vars(self) or self._reads_copy:  # either way, the bits are the same
             return self.matrix[chosen]
-        scaling = self._scaling
-        taken = np.subtract(scaling.values.T[chosen], scaling.shift[chosen, None], order="C")
-        taken *= scaling.factor[chosen, None]
-        return taken
+        return self._scaling.standardised(chosen)
 
     def gram(self, n_jobs: int | None = None) -> Array:
         """X'X / n, made on first use."""
@@ -86,7 +83,7 @@ class Columns:
 
     def gram_of(self, chosen: Array) -> Array:
         """The Gram matrix of some columns, or of each row of a batch of them."""
-        if self.use_gram:
+        if self.use_gram and chosen.size:
             return self.gram()[chosen[..., :, None], chosen[..., None, :]]
         taken = self.take(chosen)
         return taken @ taken.swapaxes(-1, -2) / self.n

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..solvers.compiling import Array
+from ..solvers.held_out import TestRows, mean_squared_errors
 from .columns import Columns
 from .folds import ALPHAS_AT_ONCE, Folds, training_sets
 from .lasso import fit_along, fit_at
@@ -85,56 +86,33 @@ def cross_validate(
     responses = np.tile(Y, (len(folds.train), 1))
     fold_weights = training.rescale(weights, standardize)
     problems = Problems(columns, responses, fold_weights, reweighting=training)
-    test_sets = _TestSets(training, folds, Y)
+    tests = _test_rows(training, folds, Y)
 
     saturated = SATURATED * folds.train.sum(axis=1).min()
-    of_lasso = _Search(test_sets.sizes, saturated, wanted=lasso)
-    of_refit = _Search(test_sets.sizes, saturated, wanted=least_squares)
+    of_lasso = _Search(np.diff(tests.edges), saturated, wanted=lasso)
+    of_refit = _Search(np.diff(tests.edges), saturated, wanted=least_squares)
     at_once = ALPHAS_AT_ONCE if columns.p > min(CHEAP_SUPPORT, saturated) else POINTS
     start = None
     for block in blocks(len(alphas), at_once):
         fits = fit_along(problems, alphas[block], start, least_squares)
         start = fits.lasso[:, -1].copy()
-        selected = fits.lasso != 0
-        supports = selected.sum(axis=0).sum(axis=1) / len(selected)
-        pairs = [(of_lasso, fits.lasso), (of_refit, fits.least_squares)]
-        estimates = {search: coefs for search, coefs in pairs if not search.ended}
-        losses = test_sets.losses(selected, list(estimates.values()))
-        for search, loss in zip(estimates, losses, strict=True):
-            search.extend(loss, supports, may_end_early)
+        supports = np.count_nonzero(fits.lasso, axis=(0, 2)) / len(start)
+        for search, coefs in ((of_lasso, fits.lasso), (of_refit, fits.least_squares)):
+            if not search.ended:
+                losses = mean_squared_errors(columns.matrix, tests, coefs)
+                search.extend(losses, supports, may_end_early)
         if of_lasso.ended and of_refit.ended:
             break
     return Curves(of_lasso.curve(alphas), of_refit.curve(alphas))
 
 
-class _TestSets:
-    """Each fold's test rows, centred as its training rows were."""
-
-    def __init__(self, training: Reweighting, folds: Folds, Y: Array) -> None:
-        self.training = training
-        self.sizes = folds.test.sum(axis=1)
-        self.rows = [mask.nonzero()[0] for mask in folds.test]
-        self.responses = [Y[:, rows] for rows in self.rows]
-        if training.columns.fit_intercept:
-            for held_out, shares in zip(self.responses, training.shares, strict=True):
-                held_out -= (Y @ shares)[:, None]
-
-    def losses(self, selected: Array, estimates: list[Array]) -> Array:
-        """(estimates, folds, alphas) mean squared errors, from (folds * m, alphas, p) estimates."""
-        matrix, means = self.training.columns.matrix, self.training.means
-        losses = np.empty((len(estimates), len(self.rows), selected.shape[1]))
-        by_fold = selected.reshape(len(self.rows), -1, selected.shape[2])
-        ever_selected = np.logical_or.reduce(by_fold, axis=1)
-        for fold, (rows, Y) in enumerate(zip(self.rows, self.responses, strict=True)):
-            own = slice(fold * len(Y), (fold + 1) * len(Y))
-            (used,) = ever_selected[fold].nonzero()
-            X = matrix.take(used[:, None] * matrix.shape[1] + rows)  # faster than two indices
-            X -= means[fold, used, None]
-            for k, coefs in enumerate(estimates):
-                errors = coefs[own].take(used, axis=2) @ X
-                errors -= Y[:, None]
-                losses[k, fold] = np.einsum("mai,mai->a", errors, errors) / Y.size
-        return losses
+def _test_rows(training: Reweighting, folds: Folds, Y: Array) -> TestRows:
+    fold_of, rows = np.nonzero(folds.test)
+    responses = Y.take(rows, axis=1)
+    if training.columns.fit_intercept:
+        responses -= (Y @ training.shares.T).take(fold_of, axis=1)
+    edges = np.searchsorted(fold_of, np.arange(len(folds.test) + 1))
+    return TestRows(rows.astype(np.uint32), edges, responses, training.means)
 
 
 class _Search:

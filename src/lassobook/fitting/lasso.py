@@ -4,12 +4,14 @@ import numpy as np
 
 from ..solvers.active_set import Batch
 from ..solvers.compiling import Array
+from ..solvers.descent import descend
 from ..solvers.optimality import worst_ratios
 from . import tally, working_sets
 from .problems import Fits, Problems, solve, zero_fits
 from .threads import blocks
 
 MOST_WORKING = 0.8  # a working set with a larger share of the columns takes them all
+GUESS_ABOVE = 75  # a guess costs about as much as a Gram matrix of this many entries a column
 GATHERED_CELLS = 2**17  # of the working sets that are copied out together, to stay in the cache
 CHECKED = 1 - 1e-6  # the solver has checked a working set, so its ratios get this much slack
 
@@ -54,11 +56,15 @@ class _WorkingSets:
         coefs = np.repeat(starts, count // len(starts), axis=0)[:, None]
         ratios = self._ratios(pending, coefs)
         size = 0
+        is_one_fit = count == len(self.alphas) == 1 and not self.problems.reweighting
+        may_guess = is_one_fit and not starts.any()
         while True:
             kept = (coefs != 0).any(axis=1) | (self._weights_of(pending) == 0)
             ratios[kept] = 0
             objecting = working_sets.objections(ratios).max()
             size = working_sets.next_size(size, kept.sum(axis=1).max(), objecting)
+            if may_guess and size**2 > GUESS_ABOVE * p and (guess := self._guess()).any():
+                return _WorkingSets(self.problems, self.alphas, self.least_squares).fit(guess)
             if size > MOST_WORKING * p:
                 self._solve(pending, np.tile(np.arange(p), (len(pending), 1)), coefs[:, 0])
                 return self.fits
@@ -75,6 +81,12 @@ class _WorkingSets:
             pending = pending[failed]
             coefs = coefs[failed]
             ratios = ratios[failed]
+
+    def _guess(self) -> Array:
+        """A start that spares a dense fit the Gram matrices of ever larger sets."""
+        problems = self.problems
+        penalties = self.alphas[0] * self.weights[0]
+        return descend(problems.columns.matrix, problems.Y[0], penalties)[None]
 
     def _ratios(self, pending: Array, coefs: Array) -> Array:
         """Each column's worst ratio. `coefs` has a fit at every alpha, or a start for the last."""

@@ -71,11 +71,11 @@ class LikelihoodPath:
         self.span = Span(columns, np.flatnonzero(weights == 0))
         self.free = free = _informed_basis(likelihood, self.span, intercept)
         self.penalised = _one_of_each(columns, weights)
-        self.problem = problem = Problem(
-            likelihood,
-            np.vstack([free, columns.matrix[self.penalised]]),
-            np.append(np.zeros(len(free)), weights[self.penalised]),
-        )
+        rows = np.empty((len(free) + len(self.penalised), columns.n))
+        rows[: len(free)] = free
+        columns.matrix.take(self.penalised, axis=0, out=rows[len(free) :], mode="clip")  # no buffer
+        of_rows = np.append(np.zeros(len(free)), weights[self.penalised])
+        self.problem = problem = Problem(likelihood, rows, of_rows)
         start = np.zeros(len(problem.weights))
         start[: len(free)] = _unpenalised_fit(likelihood, free)
         self.gradient = problem.gradient(likelihood.at(start[: len(free)] @ free).residuals)

@@ -39,16 +39,17 @@ class Scaling(NamedTuple):
     factor: Array
     ordinary: bool
 
-    def standardised(self) -> Array:
-        """The standardised columns, as the rows of a new (p, n) array."""
-        matrix = np.empty(self.values.shape[::-1])
+    def standardised(self, chosen: Array) -> Array:
+        """Some standardised columns, along the last axis of a new array."""
+        matrix = np.empty((chosen.size, len(self.values)))
         view, transposed = _contiguous(self.values)
-        standardise(view, transposed, self.shift, self.factor, matrix)
-        return matrix
+        standardise(view, transposed, chosen.ravel(), self.shift, self.factor, matrix)
+        return matrix.reshape(*chosen.shape, len(self.values))
 
 
 def scaling_of(X: Array, centre: bool) -> Scaling:
     """Measure the columns of X."""
+    X = X if X.flags.f_contiguous else np.ascontiguousarray(X)
     mean, scale = column_moments(*_contiguous(X), centre)
     in_range = 1 / SAFE_SCALE < scale.min() <= scale.max() < SAFE_SCALE
     if in_range and (abs(mean) < SMALL_MEAN * scale).all():

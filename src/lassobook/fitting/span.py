@@ -84,7 +84,11 @@ class Span:
 
     def residuals(self, Y: Array) -> Array:
         """What the span leaves of a vector, or of each row of a matrix, already centred."""
-        return Y - (Y @ self.basis.T) @ self.basis
+        if Y.ndim > 1 or self._orthonormal is not None:
+            return Y - (Y @ self.basis.T) @ self.basis
+        coef = np.zeros(self.columns.p)  # one vector does not repay the cost of the basis
+        coef[self.kept] = self._inverse @ (self.columns.correlate(Y)[self.kept] @ self._inverse)
+        return self.columns.residuals(Y, coef)
 
     def explained(self, correlations: Array) -> Array:
         """The mean square of the least-squares fit, for each row X'y / n of `correlations`."""

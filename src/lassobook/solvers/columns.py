@@ -51,15 +51,18 @@ def _shifted_sums(X: Array, transposed: bool, shift: Array) -> tuple[Array, Arra
 
 
 @kernel
-def standardise(X: Array, transposed: bool, shift: Array, factor: Array, out: Array) -> None:
-    """out[j] = (column j - shift[j]) * factor[j]."""
-    p, n = out.shape
+def standardise(
+    X: Array, transposed: bool, chosen: Array, shift: Array, factor: Array, out: Array
+) -> None:
+    """Fill the rows of `out` with (column j - shift[j]) * factor[j], for each chosen j."""
+    n = out.shape[1]
     slab = n if transposed else SLAB
     for first in range(0, n, slab):
-        for j in range(p):
+        for k in range(len(chosen)):
+            j = unsigned(chosen[k])
             for i in range(unsigned(first), unsigned(min(first + slab, n))):
                 value = X[j, i] if transposed else X[i, j]
-                out[j, i] = (value - shift[j]) * factor[j]
+                out[k, i] = (value - shift[j]) * factor[j]
 
 
 @kernel

@@ -36,52 +36,57 @@ def first_threats(
 
 
 @helper
-def _worst_rival(column: Array, candidates: Array, y: Array, limit: float) -> int:
-    """The candidate with the largest threat above `limit`, or -1."""
-    own = np.sum(column * column)
-    own_y = np.sum(column * y)
-    worst = limit
-    chosen = -1
-    for k in range(len(candidates)):
-        covariance = other = other_y = 0.0
-        for i in range(len(y)):
-            covariance += candidates[k, i] * column[i]
-            other += candidates[k, i] * candidates[k, i]
-            other_y += candidates[k, i] * y[i]
-        threat = _threat(covariance, own, other, own_y, other_y, len(y))
-        if threat > worst:
-            worst = threat
-            chosen = k
-    return chosen
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
 
 
 @helper
-def _sweep(vector: Array, unit: Array) -> None:
-    """Remove a unit vector's direction, in place."""
-    length = 0.0
-    for i in range(len(unit)):
-        length += vector[i] * unit[i]
+def _sweep(vector: Array, unit: Array) -> float:
+    """Remove a unit vector's direction, in place; return how much there was of it."""
+    length = _dot(vector, unit)
     for i in range(len(unit)):
         vector[i] -= length * unit[i]
+    return length
 
 
 @kernel
 def remove_rivals(
     score: Array, column: Array, candidates: Array, y: Array, limit: float, most: int
 ) -> None:
-    """Project a column's worst rival out of every argument, until none is left or `most` are out.
+    """Project a column's worst rival out of it, its score and y, until none is left or `most` are.
 
-    A rival is a candidate whose threat exceeds `limit`.
+    A rival is a candidate whose threat exceeds `limit`, given the rivals before it.
     All the vectors, `candidates` being rows, must already be orthogonal to the rest of the model,
     and y must be in units of sigma.
     """
-    for _ in range(most):
-        rival = _worst_rival(column, candidates, y, limit)
-        if rival < 0:
+    count, n = candidates.shape
+    covariances, others, others_y = np.empty(count), np.empty(count), np.empty(count)
+    for k in range(count):
+        covariances[k] = _dot(candidates[k], column)
+        others[k] = _dot(candidates[k], candidates[k])
+        others_y[k] = _dot(candidates[k], y)
+    units = np.empty((most, n))
+    for found in range(most):
+        own, own_y = _dot(column, column), _dot(column, y)
+        threats = first_threats(covariances, own, others, own_y, others_y, n)
+        rival = np.argmax(threats)
+        if not threats[rival] > limit:
             return
-        unit = candidates[rival] / np.sqrt(np.sum(candidates[rival] ** 2))
+        unit = units[found]
+        for i in range(n):
+            unit[i] = candidates[rival, i]
+        for _ in range(2):  # the second pass removes the rounding error of the first
+            for earlier in units[:found]:
+                _sweep(unit, earlier)
+        unit /= np.sqrt(_dot(unit, unit))
         _sweep(score, unit)
-        _sweep(column, unit)
-        _sweep(y, unit)
-        for k in range(len(candidates)):
-            _sweep(candidates[k], unit)
+        of_column, of_y = _sweep(column, unit), _sweep(y, unit)
+        for k in range(count):
+            load = _dot(candidates[k], unit)
+            covariances[k] -= load * of_column
+            others[k] -= load * load
+            others_y[k] -= load * of_y
+        others[rival] = 0.0

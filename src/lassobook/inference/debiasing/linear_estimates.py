@@ -69,7 +69,9 @@ def estimate(fit: Fit, robust: bool, start: Callable[[], Array] | None) -> Linea
     noise = Noise(span, y, fit.data.groups, selected=not least_squares, robust=robust)
     dependent = dependent_sets(columns, included, thorough=True)
     Z = np.zeros((columns.p, columns.n))
-    if least_squares:
+    if least_squares and np.array_equal(span.kept, np.arange(columns.p)):
+        Z = span.pseudo_inverse  # tall data do without a copy
+    elif least_squares:
         Z[span.kept] = span.pseudo_inverse
     else:
         adjustment = Adjustment(span, candidates, y / np.sqrt(noise.variance))

@@ -47,11 +47,12 @@ def check_recorded(draws: Array, scheme: Scheme, n_units: int) -> Array:
     are_row_numbers = np.issubdtype(example.dtype, np.integer) and example.min() >= 0
     if not are_row_numbers:
         return np.ascontiguousarray(draws)
-    if not np.isin(draws, np.arange(n_units)).all():
+    rows = np.clip(draws, 0, n_units - 1).astype(np.int64, order="C")
+    if (rows != draws).any():
         raise ValueError(
             f"draws must hold row numbers from 0 to {n_units - 1} for {scheme.name} resampling."
         )
-    return draws.astype(np.int64, order="C")
+    return rows
 
 
 def check_counts(scheme: Scheme, population: Population) -> None:

@@ -1,5 +1,6 @@
 """The ``lassobook`` command. Its imports are lazy, so that --help is quick."""
 
+import gc
 import re
 import signal
 from collections.abc import Callable, Iterator
@@ -172,6 +173,7 @@ def record_seed(site: Path) -> None:
 @click.option("--seed", type=int, default=0, show_default=True)
 def report(table: Path, output: Path | None, **options: Any) -> None:
     """Analyse a text, Excel or Parquet TABLE: report.html, results.csv and report.ipynb."""
+    gc.disable()  # the run is short, and a large table makes millions of objects to search
     options |= {name: list(value) for name, value in options.items() if isinstance(value, tuple)}
     with _plain_errors():
         chosen = page.Options(**options)

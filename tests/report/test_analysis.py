@@ -43,8 +43,9 @@ class Report:
             sections.reading(table),
         ]
         self.text = BeautifulSoup("".join(part.data for part in parts), "html.parser").text
-        for drawing in (plots.effects(table, findings), plots.path(table, evidence)):
-            plots.plt.close(drawing.figure)
+        plots.effects(table, findings)
+        plots.path(table, evidence)
+        plots.plt.close("all")
 
 
 def test_the_summary_gives_direction_and_size_in_the_users_units(tmp_path):

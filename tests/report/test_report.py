@@ -60,8 +60,8 @@ def test_report_and_failed_reruns(tmp_path):
     ):
         failed = report(tmp_path, *arguments, "--output", "out")
         assert failed.returncode == 1
-        assert message in failed.stderr
-        assert len(failed.stderr.strip().splitlines()) <= 2
+        assert message in failed.stderr.splitlines()[-1]
+        assert "Traceback" not in failed.stderr
     assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 
 

@@ -1,10 +1,8 @@
 """Execute a notebook in this process, which spares a short job a kernel's time and memory."""
 
 import os
-import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -31,13 +29,13 @@ class _QuietShell(InteractiveShell):
 
 
 def execute(notebook: NotebookNode, context: Context, starting: Callable[[str], object]) -> None:
-    """Fill in what the cells display, and tell `starting` their titles. They print to stderr.
+    """Fill in what the cells display, and tell `starting` their titles.
 
     IPython takes over ``__main__``, so this is for a command to call, once.
     """
     os.environ.update(context.as_environment(), MPLBACKEND="agg")
     config = Config({"HistoryManager": {"enabled": False}})
-    with tempfile.TemporaryDirectory() as profile, redirect_stdout(sys.stderr):
+    with tempfile.TemporaryDirectory() as profile:
         shell = _QuietShell.instance(
             config=config, ipython_dir=profile, displayhook_class=_DisplayResult
         )

@@ -1,20 +1,25 @@
 """A line on the terminal that says what a long command is doing, and for how long."""
 
+import io
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from tqdm import tqdm
+
+TICK = 0.5  # seconds
 
 
 @contextmanager
 def status_line() -> Iterator[Callable[[str], None]]:
-    """Gives a function that sets the line's text. It shows after a second, and then ticks."""
+    """Gives a function that sets the line's text. What is printed follows on stderr."""
     finished = threading.Event()
-    with tqdm(bar_format="{desc} [{elapsed}]", delay=1, leave=False, disable=None) as line:
+    line = tqdm(bar_format="{desc} [{elapsed}]", delay=TICK, leave=False)
+    with line, redirect_stdout(io.StringIO()) as printed:
 
         def tick() -> None:
-            while not finished.wait(1):
+            while not finished.wait(TICK):
                 line.update(0)
 
         clock = threading.Thread(target=tick)
@@ -24,3 +29,4 @@ def status_line() -> Iterator[Callable[[str], None]]:
         finally:
             finished.set()
             clock.join()
+    sys.stderr.write(printed.getvalue())

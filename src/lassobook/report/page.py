@@ -55,6 +55,7 @@ def write(table: Path, target: Path, options: Options) -> None:
     with tempfile.TemporaryDirectory() as scratch, status_line() as doing:
         folder = Path(scratch)
         notebook = _execute(table, options, folder / RESULTS, doing)
+        doing("Write the page")
         _forget_the_disk(notebook, folders.seen_from(target, table))
         nbformat.write(notebook, folder / NOTEBOOK)
         (folder / PAGE).write_text(_page(notebook, table, options.seed), "utf-8")

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..messages import listing
 from .reading import files, gaps, kinds
@@ -104,6 +105,10 @@ def load(
     labels = _group_labels(columns, cells, choices)
     found = _predictors(columns, cells, choices, questions)
     notes = cells.notes + found.notes
+    order = list(cells.columns)
+    cells = replace(cells, columns={})
+    del columns
+    pa.default_memory_pool().release_unused()  # the text takes more room than the analysis
 
     needed = [choices.response, *choices.keep]
     lacking = gaps.find(found.numbers, needed, len(found.numbers) + len(found.levels) - 1)
@@ -117,7 +122,7 @@ def load(
     index = pd.Index(cells.places[used], name=cells.place)
     y = pd.Series(found.numbers.pop(choices.response)[used], index, name=choices.response)
 
-    terms = _terms(list(cells.columns), found, used, choices)
+    terms = _terms(order, found, used, choices)
     _check_model(y, terms, found.left_out, choices, questions)
     reduced = redundancy.remove(terms, y.to_numpy())
     _ask_about_redundancy(terms, reduced.formulas, reduced.reasons, questions)

@@ -1,7 +1,6 @@
 """What limits the analysis, from the gravest to the least."""
 
 import numpy as np
-from scipy import stats
 
 from ...messages import listing
 from ..reading.choices import as_arguments
@@ -122,10 +121,14 @@ def _wide(table: Table, findings: Findings) -> str:
     return caution
 
 
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
+
+
 def _curved(fit: Fit) -> str:
     if fit.selected == 0:
         return ""
-    z = stats.zscore(fit.fitted)
+    z = _standardised(fit.fitted)
     square = z**2 - 1 - z * np.mean(z**3)  # what a line leaves of it
     terms = square * fit.residuals
     gain = terms.sum() ** 2
@@ -139,7 +142,7 @@ def _curved(fit: Fit) -> str:
 
 
 def _skewed(table: Table, fit: Fit) -> str:
-    if stats.skew(fit.residuals / fit.residuals.std()) < SKEWED:
+    if np.mean(_standardised(fit.residuals) ** 3) < SKEWED:
         return ""
     caution = "The errors have a long upper tail, so a few large responses weigh heavily."
     return f"{caution} The response's logarithm may suit better." if table.y.min() > 0 else caution

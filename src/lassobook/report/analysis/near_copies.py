@@ -1,38 +1,64 @@
 """Group the terms that resemble one another. The response plays no part."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from ...fitting.threads import blocks
+from ...inference.debiasing.noise import unit_rows
 from ..reading.terms import Term, matrix_of
 
 CUTS = (0.95, 0.8)  # mean similarities, for tight groups and for looser ones that may hold them
 MOST_PARTS = 8  # of a near-total
 
 
+class _Bases(NamedTuple):
+    """Orthonormal rows for each of some terms, stacked; and how many each has."""
+
+    rows: np.ndarray
+    sizes: np.ndarray
+
+    @classmethod
+    def of(cls, bases: list[np.ndarray]) -> Self:
+        return cls(np.concatenate(bases), np.array([len(basis) for basis in bases]))
+
+
 def find(terms: list[Term]) -> list[list[Term]]:
     """The groups, smallest first. Each starts with the term that is most like the rest."""
     if len(terms) < 2:
         return []
-    similarity = _similarity(terms)
-    clusters = {cut: _clusters(similarity, cut) for cut in CUTS}
+    bases = [_orthonormal(term) for term in terms]
+    clusters = _clusters(bases)
     totals = _near_totals(terms, skip=set().union(*clusters[max(CUTS)]))
     groups = []
     for group in sorted(totals.union(*clusters.values()), key=lambda group: (len(group), group)):
-        closeness = similarity[np.ix_(group, group)].sum(axis=1).round(4)
+        members = _Bases.of([bases[j] for j in group])
+        closeness = _similarity(members, members).sum(axis=1).round(4)
         groups.append([terms[group[k]] for k in np.argsort(-closeness, kind="stable")])
     return groups
 
 
-def _clusters(similarity: np.ndarray, cut: float) -> set[tuple[int, ...]]:
-    has_neighbour = np.flatnonzero((similarity >= cut).sum(axis=1) > 1)
-    if len(has_neighbour) < 2:
-        return set()
-    similarity = similarity[np.ix_(has_neighbour, has_neighbour)]
-    tree = hierarchy.linkage(np.maximum(1 - squareform(similarity, checks=False), 0), "average")
-    labels = hierarchy.fcluster(tree, 1 - cut, "distance")
-    shared = np.flatnonzero(np.bincount(labels) > 1)
-    return {tuple(has_neighbour[labels == label].tolist()) for label in shared}
+def _clusters(bases: list[np.ndarray]) -> dict[float, set[tuple[int, ...]]]:
+    """For each cut. Only the terms that have a neighbour are compared all at once."""
+    everything = _Bases.of(bases)
+    neighbours = [
+        (_similarity(_Bases.of(bases[block]), everything) >= min(CUTS)).sum(axis=1)
+        for block in blocks(len(bases), 500)
+    ]
+    paired = np.flatnonzero(np.concatenate(neighbours) > 1)
+    clusters: dict[float, set[tuple[int, ...]]] = {cut: set() for cut in CUTS}
+    if len(paired) < 2:
+        return clusters
+    compared = _Bases.of([bases[j] for j in paired])
+    distances = 1 - squareform(_similarity(compared, compared), checks=False)
+    tree = hierarchy.linkage(np.maximum(distances, 0), "average")
+    for cut in CUTS:
+        labels = hierarchy.fcluster(tree, 1 - cut, "distance")
+        shared = np.flatnonzero(np.bincount(labels) > 1)
+        clusters[cut] = {tuple(paired[labels == label].tolist()) for label in shared}
+    return clusters
 
 
 def _near_totals(terms: list[Term], skip: set[int]) -> set[tuple[int, ...]]:
@@ -80,22 +106,23 @@ def _parts(correlation: np.ndarray, total: int) -> list[int]:
     return parts
 
 
-def _similarity(terms: list[Term]) -> np.ndarray:
+def _similarity(some: _Bases, others: _Bases) -> np.ndarray:
     """The root mean square of each pair's canonical correlations.
 
     For two numbers that is the absolute correlation, and for two texts Cramér's V.
     """
-    bases = np.concatenate([_orthonormal(term) for term in terms], dtype=np.float32)
-    squares = bases @ bases.T
+    squares = some.rows @ others.rows.T
     squares **= 2
-    sizes = np.array([len(term.features) for term in terms])
-    if sizes.max() > 1:
-        starts = np.cumsum(sizes) - sizes
-        squares = np.add.reduceat(np.add.reduceat(squares, starts, axis=0), starts, axis=1)
-        squares /= np.minimum.outer(sizes, sizes, dtype=np.float32)
+    if len(some.rows) > len(some.sizes) or len(others.rows) > len(others.sizes):
+        for axis, sizes in enumerate([some.sizes, others.sizes]):
+            squares = np.add.reduceat(squares, np.cumsum(sizes) - sizes, axis=axis)
+        squares /= np.minimum.outer(some.sizes, others.sizes, dtype=np.float32)
     return np.sqrt(squares, out=squares)
 
 
 def _orthonormal(term: Term) -> np.ndarray:
     values = matrix_of([term])
-    return np.linalg.qr(values - values.mean(axis=0)).Q.T
+    values -= values.mean(axis=0)
+    if len(term.features) == 1:
+        return unit_rows(values.T / abs(values).max()).astype(np.float32)
+    return np.linalg.qr(values).Q.T.astype(np.float32)

@@ -1,12 +1,14 @@
 """Find rows that summarise the others. They are told by their numbers, not by a label."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 EDGE = 6  # rows at each end that may be a block of summaries
 MOST_COLUMNS = 30  # that are compared
+MOST_CELLS = 10**6  # likewise, though a long table still has five columns compared
 # The most that chance may account for a match, for a row that is suspect already and for any other.
 SUSPECT = 2e-4
 UNSUSPECTED = 1e-5
@@ -33,7 +35,8 @@ class Totals(NamedTuple):
 def find(columns: list[np.ndarray], labelled: set[int]) -> Totals:
     """`columns` hold numbers or NaN. `labelled` rows say "Total", and need less proof."""
     enough = 2 * EDGE + 2
-    usable = [values for values in columns if _varies(values, enough)][:MOST_COLUMNS]
+    most = np.clip(MOST_CELLS // len(columns[0]), 5, MOST_COLUMNS)
+    usable = list(islice((values for values in columns if _varies(values, enough)), most))
     if not usable:
         return Totals({}, None)
     table = np.array(usable).T
@@ -54,13 +57,12 @@ def _at_the_end(table: np.ndarray, order: np.ndarray, labelled: set[int]) -> dic
     """The longest run of last rows that all summarise the rest, one as its sum or mean."""
     inner = table[order[:-EDGE]]
     sums, counts = np.nansum(inner, axis=0), np.isfinite(inner).sum(axis=0)
-    spread = np.nanstd(inner, axis=0)
     for size in range(EDGE, 0, -1):
         last = order[-size:].tolist()
         edge = table[order[-EDGE:-size]]
         total = sums + np.nansum(edge, axis=0)
         mean = total / (counts + np.isfinite(edge).sum(axis=0))
-        if not any(_is_near(table[i], total, mean, spread) for i in last):
+        if not any(_is_near(table[i], total, mean) for i in last):
             continue
         rest = table[order[:-size]]
         kinds = {
@@ -73,10 +75,12 @@ def _at_the_end(table: np.ndarray, order: np.ndarray, labelled: set[int]) -> dic
     return {}
 
 
-def _is_near(row: np.ndarray, total: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> bool:
-    """A quick first look."""
-    distances = np.fmin(abs(row - total), abs(row - mean))[np.isfinite(row)]
-    return bool(2 * np.sum(distances <= 0.5 + 0.2 * spread[np.isfinite(row)]) >= len(distances))
+def _is_near(row: np.ndarray, total: np.ndarray, mean: np.ndarray) -> bool:
+    """A quick first look, which any sum or mean passes."""
+    filled = np.isfinite(row)
+    distances = np.fmin(abs(row - total), abs(row - mean))[filled]
+    slack = [2 * _rounding(value) + 1e-3 * abs(value) for value in row[filled]]
+    return bool(3 * np.sum(distances <= slack) >= len(distances))
 
 
 def _anywhere(table: np.ndarray, order: np.ndarray, labelled: set[int]) -> dict[int, str]:
@@ -87,7 +91,9 @@ def _anywhere(table: np.ndarray, order: np.ndarray, labelled: set[int]) -> dict[
         nearest = _nearest(rows, target(rows), np.nanstd(rows, axis=0))
         i = int(order[nearest])
         doubt = LABELLED if i in labelled else UNSUSPECTED / len(rows)
-        if kind := _kind(table[i], np.delete(rows, nearest, axis=0), MAIN, doubt):
+        rest = np.delete(rows, nearest, axis=0)
+        is_near = _is_near(table[i], np.nansum(rest, axis=0), np.nanmean(rest, axis=0))
+        if is_near and (kind := _kind(table[i], rest, MAIN, doubt)):
             found[i] = kind
             order = np.delete(order, nearest)
     return found

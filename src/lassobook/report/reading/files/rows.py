@@ -158,14 +158,19 @@ class _Body:
         )
 
     def _store_batch(self) -> None:
-        self._batches.append(pc.utf8_trim_whitespace(pa.array(self._batch, pa.string())))
+        """Column by column, so that a column is a few slices to join."""
+        cells = pc.utf8_trim_whitespace(pa.array(self._batch, pa.string()))
+        self._batches.append(cells.take(np.arange(len(cells)).reshape(-1, self.width).T.ravel()))
         self._batch = []
 
     def columns(self) -> list[pa.Array]:
         self._store_batch()
-        cells = pa.concat_arrays(self._batches)
+        batches = [(cells, len(cells) // self.width) for cells in self._batches]
         self._batches = []
-        return [cells.take(np.arange(j, len(cells), self.width)) for j in range(self.width)]
+        return [
+            pa.concat_arrays([cells.slice(j * rows, rows) for cells, rows in batches])
+            for j in range(self.width)
+        ]
 
     def notes(self) -> list[str]:
         skipped = {

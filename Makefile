@@ -15,10 +15,10 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto
 
 check-site: $(READY)  ## after `make book`: verdicts, anchors, and every page in Chromium
-	$(BIN)/pytest -q -m site
+	$(BIN)/pytest -q -n auto -m site
 
 pdf: $(READY)  ## needs XeLaTeX; says what to install if it is missing
 	$(BIN)/lassobook build --pdf

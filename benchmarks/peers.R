@@ -15,6 +15,7 @@ time <- readBin(connection, "double", n)
 status <- readBin(connection, "double", n)
 grid <- readBin(connection, "double", 1000)
 close(connection)
+options(warn = -1)
 suppressMessages({
   library(glmnet)
   library(lars)

@@ -149,6 +149,9 @@ class Benchmark:
             }
             self._add("process", call, results)
         program = Path(sys.executable).with_name("lassobook")
+        cold = ["env", f"LASSOBOOK_CACHE={self.scratch / 'cache'}"]
+        notebook = [*cold, program, "run", "fk-setting", "--output", self.scratch / "chapter"]
+        self._add("process", "run fk-setting", {"lassobook": wall_time(*notebook)})
         file = self.scratch / "table.csv"
         for table in report_tables():
             table.to_csv(file, index=False, float_format="%.6g")

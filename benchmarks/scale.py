@@ -23,21 +23,21 @@ from lassobook.simulation import designs
 COVARIANCE = "covariance test, 100 steps"
 TUNED = "Lasso, CV"
 BOOTSTRAP = "LassoOLS, CV and 200 resamples"
-NODEWISE = "DebiasedLasso, nodewise penalty 0.1"
+DEBIASED = "DebiasedLasso"
 PATH = "whole path"
 JOBS = {
     COVARIANCE: partial(lb.covariance_test, sigma=1, max_steps=100),
     TUNED: lb.Lasso().fit,
     BOOTSTRAP: partial(lb.bootstrap, lb.LassoOLS(), n_resamples=200),
-    NODEWISE: lb.DebiasedLasso(alpha=0.05, nodewise_alpha=0.1, method="nodewise").fit,
+    DEBIASED: lb.DebiasedLasso().fit,
     PATH: lb.solution_path,
 }
 SIZES = {
-    (17_500, 2000): [COVARIANCE, TUNED, BOOTSTRAP, NODEWISE],
-    (1750, 20_000): [COVARIANCE, TUNED, BOOTSTRAP, NODEWISE],
+    (17_500, 2000): [COVARIANCE, TUNED, BOOTSTRAP, DEBIASED],
+    (1750, 20_000): [COVARIANCE, TUNED, BOOTSTRAP, DEBIASED],
     (200, 50_000): [PATH, TUNED, BOOTSTRAP],
 }
-INTERRUPTED = {PATH: (1750, 2000), TUNED: (1750, 20_000), NODEWISE: (200, 50_000)}
+INTERRUPTED = {PATH: (1750, 2000), TUNED: (1750, 20_000), DEBIASED: (200, 50_000)}
 INTERRUPT_AFTER = 1  # second
 
 

@@ -8,6 +8,7 @@ import pytest
 from helpers import PENALTIES, awkward, close, rate_error, regression, with_three_values
 
 import lassobook as lb
+from lassobook.inference.paths import permutation
 
 
 def rare_dummies(n, p):
@@ -106,3 +107,22 @@ def test_the_global_test_keeps_its_size():
         for _ in range(1500)
     ]
     assert abs(np.mean(np.array(pvalues) <= 0.05) - 0.05) < 3 * rate_error(0.05, 1500)
+
+
+@pytest.mark.parametrize("kind", ["normal", "rare"])
+def test_single_precision_loses_no_tie(kind, monkeypatch):
+    """An outlier on a rare dummy gives the observed statistic again and again."""
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_normal((300, 400)), rng.standard_normal(300)
+    if kind == "rare":
+        X, y = np.eye(300)[:, :40].repeat(10, axis=1), np.eye(300)[0] + 0.5 * np.eye(300)[1]
+
+    def pvalues():
+        first_step = lb.covariance_test(X, y, 1, max_steps=1, null="permutation")
+        return np.append(first_step.pvalues, lb.global_test(X, y).pvalue)
+
+    single = pvalues()
+    monkeypatch.setattr(permutation, "LARGE", np.inf)
+    double = pvalues()
+    assert (double <= single).all()
+    assert (single <= double + 0.02).all()

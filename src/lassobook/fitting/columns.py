@@ -14,6 +14,7 @@ from .scaling import scaling_of
 from .threads import in_threads
 from .workload import ONE_FIT, Workload
 
+DENSE = 0.15  # with a larger share of non-zeros, a batch of fits is quicker as one product
 TILE = 700  # a larger Gram matrix is made in fixed tiles, which threads can share
 
 
@@ -105,6 +106,9 @@ class Columns:
         """Y - coefs X', for one sparse fit or a batch. A row of Y serves consecutive fits."""
         if coefs.ndim == 1:
             return self.residuals(Y[None], coefs[None])[0]
+        if self._reads_copy and len(Y) == len(coefs) >= 8 and np.mean(coefs != 0) > DENSE:
+            fitted = coefs @ self.matrix
+            return np.subtract(Y, fitted, out=fitted)
         if self._reads_copy:
             return sparse.residuals(Y, coefs, self.matrix)
         used = np.flatnonzero(coefs.any(axis=0))

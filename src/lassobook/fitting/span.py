@@ -75,12 +75,19 @@ class Span:
         """Orthonormal rows that span the kept columns. They leave out the intercept."""
         if self._orthonormal is not None:
             return self._orthonormal
-        return self._inverse.T / np.sqrt(self.columns.n) @ self.columns.take(self.kept)
+        return self._times_inverse(self.columns.take(self.kept), transposed=True)
 
     @cached_property
     def pseudo_inverse(self) -> Array:
         """A row for each kept column, whose product with y is its least-squares coefficient."""
-        return self._inverse / np.sqrt(self.columns.n) @ self.basis
+        return self._times_inverse(np.array(self.basis, order="C"), transposed=False)
+
+    def _times_inverse(self, rows: Array, transposed: bool) -> Array:
+        """The triangle's inverse times these rows, over root n. It overwrites them."""
+        if not len(rows):
+            return rows
+        options = {"side": 1, "trans_a": not transposed, "overwrite_b": True}
+        return linalg.blas.dtrmm(self.columns.n**-0.5, self._inverse, rows.T, **options).T
 
     def residuals(self, Y: Array) -> Array:
         """What the span leaves of a vector, or of each row of a matrix, already centred."""

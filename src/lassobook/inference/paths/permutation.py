@@ -1,7 +1,7 @@
 """P-values from permuted residuals, which need no law for the errors."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,10 +12,16 @@ from ..multipliers import square_root
 
 ROUND = 50  # permutations between looks at the count
 TIED = 1 - 1e-9  # a statistic this near to the observed one reaches it
+# On a larger X, shuffled products are made in single precision. Their ties then get more room,
+# which errs toward a larger p-value.
+LARGE = 100_000
+ROUGHLY_TIED = 1 - 1e-3
 NEARLY_NORMAL = 0.003  # a bound on the excess kurtosis, and on the squared skewness, of each X'e
 
 
-def sequential_pvalue(observed: float, simulate: Callable[[int], Array], count: int) -> float:
+def sequential_pvalue(
+    observed: float, simulate: Callable[[int], Array], count: int, tied: float = TIED
+) -> float:
     """The share of `count` null draws, and the data, whose statistic reaches the observed one.
 
     `simulate` returns at most as many statistics as it is asked for. Sampling stops once the
@@ -25,7 +31,7 @@ def sequential_pvalue(observed: float, simulate: Callable[[int], Array], count: 
     done = reached = 0
     while done < count and reached < enough:
         values = simulate(min(ROUND, count - done))
-        reached += int(np.count_nonzero(values >= observed * TIED))
+        reached += int(np.count_nonzero(values >= observed * tied))
         done += len(values)
     return (reached + 1) / (done + 1)
 
@@ -37,14 +43,15 @@ class Permutations:
         self.columns = columns
         self.count = count
         self.seed = seed
+        self.is_large = columns.n * columns.p > LARGE
 
     def pvalue(
         self, observed: float, statistic: Callable[[Array], Array], residuals: Array
     ) -> float:
         """`residuals` are centred, and `statistic` maps a batch of X'e / n to a number each."""
-        rng = np.random.default_rng(self.seed)
-        draw = self._sampler(residuals)
-        return sequential_pvalue(observed, lambda most: statistic(draw(rng, most)), self.count)
+        draw = partial(self._sampler(residuals), np.random.default_rng(self.seed))
+        tied = ROUGHLY_TIED if self.is_large else TIED
+        return sequential_pvalue(observed, lambda most: statistic(draw(most)), self.count, tied)
 
     def _sampler(self, residuals: Array) -> Callable[[np.random.Generator, int], Array]:
         """Shuffle; or, with so many rows that X'e is normal, draw it at a fraction of the cost."""
@@ -60,6 +67,8 @@ class Permutations:
             rng.permuted(copies, axis=1, out=copies)
             if not self.columns.fit_intercept:  # shuffling would hold the errors' mean fixed
                 copies += rng.normal(0, sd_of_mean, (len(copies), 1))
+            if self.is_large:
+                return np.divide(copies.astype(np.float32) @ self._rounded.T, n, dtype=float)
             return self.columns.correlate(copies)
 
         if n >= 2 * p and squares.any():
@@ -67,6 +76,10 @@ class Permutations:
             if kurtosis * self._largest_kurtosis / n <= NEARLY_NORMAL:
                 return normal
         return shuffled
+
+    @cached_property
+    def _rounded(self) -> Array:
+        return self.columns.matrix.astype(np.float32)
 
     @cached_property
     def _largest_kurtosis(self) -> float:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-import time
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -85,14 +85,9 @@ class RTimer:
 
 
 def wall_time(*command):
-    """The best of up to three runs of a whole command."""
+    """The best of up to three runs of a whole command, and the memory of its largest process."""
     runs = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 10:
-        start = time.perf_counter()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=ONE_THREAD, **quiet) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{command} failed.")
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return dict(zip(["seconds", "megabytes"], min(runs), strict=True))
+    while len(runs) < 3 and sum(run["seconds"] for run in runs) < 10:
+        timed = [sys.executable, HERE / "command.py", *command]
+        runs.append(json.loads(subprocess.check_output(timed, env=ONE_THREAD)))
+    return min(runs, key=lambda run: run["seconds"])

@@ -39,7 +39,8 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, simulate, simulate_table, tables
+from lassobook.publishing.explorer import Explorer
+from lassobook.simulation import designs, metrics, simulate, simulate_table, tables
 
 chapter = Chapter("fk-limit", globals())
 chapter.require("replicates", replicates >= 4, "at least 4")
@@ -334,6 +335,45 @@ chapter.claim(
     rule="""KS distances from Exp(1/j), and sizes at its 5% point, are reported under the global
     null. The figures' files have every setting.""",
     values=values,
+)
+
+# %% [markdown]
+"""
+## Explore the null law
+
+Pick a design, its size and a step. The curve is the statistic's whole null law, on the scale of
+p-values: at each nominal level, how often a test at that level rejects. If the law holds, the curve
+is the dotted diagonal, and where it is above the diagonal the test rejects too often. A statistic
+can be referred to its own limit, Exp(1/j), or to Exp(1), as in the usual test.
+"""
+
+# %% Tabulate the null laws
+LEVELS = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9])
+laws = {}
+for (n, p, design, j), T in statistics.items():
+    for reference, mean in {"Exp(1/j)": 1 / j, "Exp(1)": 1}.items():
+        rejects = T[..., None] > -mean * np.log(LEVELS)
+        rate, stderr = metrics.mean_and_error(rejects.mean(axis=1))
+        laws[design, n, p, j, reference] = pd.DataFrame(
+            {"nominal level": LEVELS, "true size": rate, "true size s.e.": stderr}
+        )
+laws = tables.joined(laws, ["design", "n", "p", "step", "reference"])
+
+view = Explorer(
+    x="nominal level",
+    value="true size",
+    choices={"design": "AR(1) 0.8", "n": 2000, "p": 50, "step": 2, "reference": "Exp(1/j)"},
+    compare="p",
+    diagonal=True,
+)
+chapter.figure(
+    "explore-null",
+    view.first_view(laws),
+    caption=f"""The true size of the covariance test at each nominal level, by design, n, p and
+    step. A design's name gives its correlation ρ. {SIMULATED}""",
+    alt="Curves of the true size against the nominal level, beside the diagonal.",
+    data=laws,
+    explorer=view,
 )
 
 # %% The answer

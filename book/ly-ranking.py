@@ -50,6 +50,7 @@ import xarray as xr
 from lassobook import DebiasedLasso, Design, Lasso, LassoOLS, bootstrap
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
+from lassobook.publishing.explorer import Explorer
 from lassobook.simulation import count_fits, liu_yu, metrics, simulate_table, tables
 from lassobook.simulation.liu_yu import assess
 
@@ -581,6 +582,52 @@ chapter.say(
     "resampling. But all except one of them depend on $X$ alone. A laboratory with a thousand",
     "voxels and one set of stimuli pays that cost once, and must bootstrap each voxel afresh",
     "whichever method it uses.",
+)
+
+# %% [markdown]
+"""
+## Explore the whole study
+
+Here is the study of Part II in one place: the error of the estimates, the coverage and length of
+the 95% intervals, and the ranking. As in [Coverage](ly-coverage.py), the coefficients are large,
+small or zero, and an interval is basic or percentile. The de-biased lasso is the published one, and
+has a single type of interval.
+"""
+
+
+# %% Tabulate every metric
+def metrics_of(run):
+    """One design's results, with a number for each replicate and metric."""
+    found = {"MSE": ((run["coef"] - run["beta"]) ** 2).sum("feature")}
+    for group in ("large", "small", "zero"):
+        members = run.sel(feature=run["group"] == group)
+        for interval in ("basic", "percentile"):
+            covered = members["covered_by"].sel(interval=interval, drop=True)
+            found[f"Coverage: {group}, {interval}"] = covered.mean("feature")
+        found[f"Interval length: {group}"] = members["length"].mean("feature")
+    for k in (5, 10, 20):
+        found[f"ReDiscovery({k})"] = run["rediscovery"].sel(ranking="99%", k=k, drop=True)
+    return xr.Dataset(found).to_dataarray("metric")
+
+
+everything = tables.summarise_array(by_design(metrics_of), "value")
+everything = everything.rename(columns={"snr": "SNR", "estimator": "method"})
+view = Explorer(
+    x="SNR",
+    value="value",
+    choices={"metric": "ReDiscovery(20)", "design": "fMRI", "errors": "skewed", "method": "Lasso"},
+    compare="method",
+    measure="metric",
+    log_x=True,
+)
+chapter.figure(
+    "explore-study",
+    view.first_view(everything),
+    caption=f"""Each metric of Part II against the SNR, by design, errors and method. There are
+    {count} replicates of {B} resamples, and bars are two standard errors. Data: {provenance}.""",
+    alt="A curve for each method, of one metric against the signal-to-noise ratio.",
+    data=everything,
+    explorer=view,
 )
 
 # %% The answer

@@ -1,5 +1,5 @@
 // Mark the boxes that are wider than their room, so that book.css can show that they scroll.
-const SCROLLERS = ".math, pre, .pst-scrollable-table-container, .cell_output .output, .enlarged div";
+const SCROLLERS = ".math, pre, .pst-scrollable-table-container, .cell_output .output, .enlarged div, .explorer-values";
 
 function markScrollers(boxes = document.querySelectorAll(SCROLLERS)) {
   // All are measured before any is changed, so that the page is laid out once.

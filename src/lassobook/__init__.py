@@ -16,7 +16,8 @@ lazy from .inference.results.base import BootstrapResult
 lazy from .inference.results.inference import InferenceResult
 lazy from .inference.results.ranking import RankingResult
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+RELEASE_YEAR = 2027
 __all__ = [
     "BootstrapResult",
     "CovarianceTest",

@@ -11,13 +11,15 @@ from typing import Any
 import click
 lazy import yaml
 
-from . import __version__
+from . import __version__, sources
 from .execution.errors import BuildError
+lazy from .context import Context
+lazy from .publishing.archive import Archive
 lazy from .publishing.records import folder_name
 lazy from .report import folders, page
 lazy from .simulation import cluster
 lazy from .simulation.workers import local_jobs
-lazy from .site import seeds
+lazy from .site import archiving, seeds, verifying
 lazy from .site.build import Build
 lazy from .site.rendering import PDF
 
@@ -135,6 +137,35 @@ def _parse_parameters(pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
     if parameters.keys() & {"seed", "profile"}:
         raise click.BadParameter("use --seed and --profile for those.", param_hint="-p")
     return parameters
+
+
+@main.command()
+@click.argument("cited", metavar="ID")
+@click.option(
+    "--against",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Compare this CSV file, and run nothing.",
+)
+def verify(cited: str, against: Path | None) -> None:
+    """Rerun a figure or table, and compare its numbers with the archive.
+
+    ID is a figure's, such as fk-fig1, for its newest version; or fk-fig1-v1; or a BibTeX key.
+    """
+    with _plain_errors():
+        click.echo(verifying.verify(cited, sources.root(), Context.current(), against))
+
+
+@main.command()
+@click.argument("site", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def archive(site: Path) -> None:
+    """Archive each figure and table of SITE that differs from its newest version."""
+    with _plain_errors():
+        added = archiving.add(site, Archive(sources.data("archive")))
+    for version in added:
+        click.echo(f"{version.exhibit['id']}: version {version.number}")
+    click.echo(
+        f"{len(added)} added. Commit data/archive, and build again." if added else "None is new."
+    )
 
 
 @main.command("record-seed")

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from . import sources
+
 VARIABLE = "LASSOBOOK_CONTEXT"
 
 
@@ -28,6 +30,8 @@ class Context:
         The parameters that the command set.
     write_files : bool
         Whether figures and tables are saved as files too.
+    archive : str
+        The folder of their published versions.
     """
 
     cache: str
@@ -37,6 +41,7 @@ class Context:
     url: str | None = None
     given: list[str] = field(default_factory=list)
     write_files: bool = True
+    archive: str = field(default_factory=lambda: str(sources.data("archive")))
 
     @classmethod
     def current(cls) -> Context:

@@ -7,8 +7,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from lassobook import __version__
-
 pytestmark = pytest.mark.site
 ROOT = Path(__file__).parents[2]
 
@@ -23,14 +21,16 @@ def test_no_cited_anchor_is_lost_and_new_ones_are_listed(site):
 
 
 def test_exports_carry_their_citation(site):
-    stamp = f"version {__version__}, commit {site.published('provenance')['commit']}, seed 0"
-    for figure in site.published("figures"):
-        for suffix in ("svg", "png", "pdf", "bib"):
-            assert stamp.encode() in (site.folder / f"figures/{figure['id']}.{suffix}").read_bytes()
+    for exhibit in site.published("figures"):
+        stamp = "version {version}, commit {commit}, seed 0".format(**exhibit["stamp"])
+        for suffix, name in exhibit["files"].items():
+            if suffix != "csv":
+                content = (site.folder / name).read_bytes()
+                assert stamp.encode() in content or stamp.encode("utf-16-be") in content, name
 
 
 def test_each_figures_numbers_are_a_tidy_table(site):
-    for figure in site.published("figures"):
+    for figure in (each for each in site.published("figures") if each["kind"] == "figure"):
         table = pd.read_csv(site.folder / f"figures/{figure['id']}.csv")
         assert len(table) > 1
         assert not {"x", "y", "series"} & set(table), figure["id"]
@@ -75,4 +75,4 @@ def test_download_code_link_and_citation(site, tab):
     citation.locator("summary").click()
     citation.locator(".highlight").last.hover()
     citation.locator("button.copybtn").last.click()
-    assert tab.evaluate("navigator.clipboard.readText()").startswith("@misc{lassobook-fk-fig1")
+    assert tab.evaluate("navigator.clipboard.readText()").startswith("@misc{lassobook-fk-fig1-v")

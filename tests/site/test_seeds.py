@@ -14,11 +14,15 @@ def record_seed(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "data", lambda name: tmp_path / name)
     (tmp_path / seeds.FILE).write_text("{}")
     claim = {"id": "FK1", "verdict": "partly", "parts": [{"id": "FK1a", "verdict": "reproduced"}]}
+    claim["page"] = "one.html"
     (tmp_path / "claims.json").write_text(json.dumps([claim]))
 
     def run(profile="paper", **changed):
         settings = {"profile": profile, "seed": 7}
-        provenance = {**settings, "chapters": {"one": {"parameters": settings | changed}}}
+        provenance = {
+            **settings,
+            "chapters": {"one": {"parameters": settings | changed, "commit": "abc"}},
+        }
         (tmp_path / "provenance.json").write_text(json.dumps(provenance))
         return CliRunner().invoke(cli.main, ["record-seed", str(tmp_path)])
 
@@ -35,6 +39,7 @@ def test_another_seeds_verdict_marks_a_claim_at_the_same_setting(record_seed):
     assert record_seed().exit_code == 0
     assert fragility("reproduced") == {"7": "partly"}
     assert fragility("partly") == {}
+    assert seeds.recorded()["7"]["FK1a"] == {"verdict": "reproduced", "commit": "abc"}
     assert fragility("reproduced", rho="0.5") == {}
 
 

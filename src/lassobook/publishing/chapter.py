@@ -3,8 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from datetime import date
+from dataclasses import asdict, replace
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -15,10 +14,11 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from .. import __version__, sources
+from .. import RELEASE_YEAR, __version__, sources
 from ..context import Context
 from ..messages import warn
 from . import claims, figures, files, markup, records, references
+from .explorer import Explorer
 from .records import Assertion, ClaimRecord, Exhibit, FigureRecord, Stamp, TableRecord
 from .settings import Setting
 
@@ -52,7 +52,7 @@ class Chapter:
     def stamp(self) -> Stamp:
         """What fixes the numbers of this run."""
         seed = int(self.namespace["seed"])
-        return Stamp(__version__, sources.commit(), seed, date.today().year, self.setting.changed())
+        return Stamp(__version__, sources.commit(), seed, RELEASE_YEAR, self.setting.changed())
 
     @property
     def folder(self) -> Path:
@@ -108,10 +108,12 @@ class Chapter:
         data: pd.DataFrame | None = None,
         *,
         holds: Any = True,
+        explorer: Explorer | None = None,
     ) -> None:
         """Publish a figure. `data` is the tidy table that it was drawn from, for its CSV file.
 
-        `holds` is what the `alt` text asserts, as for `conclusion`.
+        `holds` is what the `alt` text asserts, as for `conclusion`. On the site, an `explorer`
+        lets the reader pick other views of the data.
         """
         formats = list(files.FIGURE_FORMATS)
         if data is None:
@@ -121,12 +123,13 @@ class Chapter:
             **self._exhibit(id, caption, original),
             formats=formats,
             alt=markup.one_line(f"{self._mark(alt, holds)} {alt}"),
+            explorer=asdict(explorer) if explorer else None,
         )
         shown = {"text/plain": record.alt}
         if not self.context.export:
             shown["image/png"] = _encoded_png(figure)
         if self.context.write_files:
-            files.save_figure(record, figure, data, self.folder, self.context.url)
+            record = files.save_figure(record, figure, data, self.folder, self.context)
         plt.close(figure)
         metadata = {**record.as_metadata(), "image/png": {"alt": record.alt}}
         display(shown, raw=True, metadata=metadata)
@@ -152,7 +155,7 @@ class Chapter:
             **self._exhibit(id, caption, original), formats=["csv", "bib"], body=body
         )
         if self.context.write_files:
-            files.save(record, table, self.folder, self.context.url)
+            record = files.save(record, table, self.folder, self.context)
         _show(f"{markup.caption(record)}{self._where(record)}\n\n{body}", record.as_metadata())
 
     def claim(

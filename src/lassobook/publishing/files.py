@@ -5,14 +5,16 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..context import Context
 from . import citation, figures, markup
+from .archive import Archive
 from .records import Exhibit, FigureRecord
 
 FIGURE_FORMATS = ("svg", "pdf", "png", "csv", "bib")
 
 
-def save(exhibit: Exhibit, numbers: pd.DataFrame | None, folder: Path, url: str | None) -> Path:
-    """Write the CSV and BibTeX files, and return their path without the suffix."""
+def save[E: Exhibit](exhibit: E, numbers: pd.DataFrame | None, folder: Path, context: Context) -> E:
+    """Write the CSV and BibTeX files. Returns the exhibit, as a version if it is in the archive."""
     stem = folder / exhibit.stem
     stem.parent.mkdir(parents=True, exist_ok=True)
     if numbers is not None:
@@ -20,8 +22,9 @@ def save(exhibit: Exhibit, numbers: pd.DataFrame | None, folder: Path, url: str 
         numbers = numbers.copy()
         numbers[text.columns] = text.map(markup.spreadsheet_cell)
         numbers.to_csv(f"{stem}.csv", index=False, float_format="%.8g")
-    Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, url), "utf-8")
-    return stem
+        exhibit = Archive(Path(context.archive)).identified(exhibit, Path(f"{stem}.csv"))
+    Path(f"{stem}.bib").write_text(citation.bibtex(exhibit, context.url), "utf-8")
+    return exhibit
 
 
 def save_figure(
@@ -29,8 +32,9 @@ def save_figure(
     figure: Figure,
     numbers: pd.DataFrame | None,
     folder: Path,
-    url: str | None,
-) -> None:
-    """Write those files, and the images."""
-    stem = save(record, numbers, folder, url)
-    figures.export(figure, stem, record.title, citation.text(record, url))
+    context: Context,
+) -> FigureRecord:
+    """The same, with the images."""
+    record = save(record, numbers, folder, context)
+    figures.export(figure, folder / record.stem, record.title, citation.text(record, context.url))
+    return record

@@ -11,6 +11,7 @@ from ..simulation.tables import ERROR_SUFFIX
 from .records import Assertion, ClaimRecord, Exhibit
 
 NO_BREAK = "\u00a0"
+END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
 VERBATIM = r"\$\$.+?\$\$|\$[^$]+\$|```.+?```|`[^`]+`"  # mathematics and code
 
 
@@ -24,6 +25,17 @@ def prose(parts: Iterable[str]) -> str:
 def one_line(text: str) -> str:
     """Text that was wrapped in a script, with single spaces."""
     return " ".join(text.split())
+
+
+def plain(text: str) -> str:
+    """Markdown without its links, emphasis and backticks. Formulas stay."""
+    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
+    return re.sub(r"(\$[^$]+\$)|[*`]", lambda match: match[1] or "", text)
+
+
+def first_sentence(text: str) -> str:
+    """Of a caption, it says what is shown."""
+    return re.split(END_OF_SENTENCE, text)[0]
 
 
 def code(text: str) -> str:

@@ -52,11 +52,15 @@ class Record:
 
 @dataclass(frozen=True)
 class Exhibit(Record):
-    """A figure or a table. `original` names its counterpart in a paper."""
+    """A figure or a table. `original` names its counterpart in a paper.
+
+    If it is a `version` in the archive, its stamp is that version's.
+    """
 
     caption: str
     original: str | None
     formats: list[str]
+    version: int | None = field(default=None, kw_only=True)
 
     @property
     def stem(self) -> str:
@@ -70,6 +74,7 @@ class FigureRecord(Exhibit):
 
     kind = "figure"
     alt: str
+    explorer: dict[str, Any] | None = None  # an Explorer's fields, if the reader picks the view
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from .. import sources
 from ..context import Context
 from ..execution import notebooks, output
 from ..execution.errors import BuildError
+from ..publishing.archive import Archive
 from ..simulation import cache
 from ..simulation.parcels import fingerprint
 from . import provenance, rendering
@@ -138,6 +139,7 @@ class Build:
             jobs=1 if self.profile == "quick" else self.jobs,
             scheduler=self.scheduler,
             url=url,
+            archive=str(self.root / "data/archive"),
         )
         return Executions(self.root / "book", folder, context)
 
@@ -154,7 +156,8 @@ class Build:
             chapters=chapters,
             provenance=provenance.of_build(self.profile, self.seed, runs),
             url=self.url,
-            cited_url=executions.context.url,
+            context=executions.context,
+            archive=Archive(Path(executions.context.archive)) if pages == self.pages else None,
             repository=self.repository,
             web=not pdf,
         )

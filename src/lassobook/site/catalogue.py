@@ -24,7 +24,7 @@ CLAIM_KEYS = (
     "fragile_parts",
     "values",
 )
-FIGURE_KEYS = ("id", "page", "caption", "original")
+EXHIBIT_KEYS = ("id", "page", "caption", "original", "alt", "version", "stamp")
 
 
 class Catalogue:
@@ -62,10 +62,9 @@ class Catalogue:
 
     def export(self, folder: Path, provenance: Provenance) -> None:
         """Write the JSON files."""
-        figures = [exhibit for exhibit in self.exhibits if exhibit.kind == "figure"]
         files = {
             "claims.json": [_entry(claim, CLAIM_KEYS) for claim in self.claims.values()],
-            "figures.json": [_entry(figure, FIGURE_KEYS) for figure in figures],
+            "figures.json": [_exhibit_entry(exhibit) for exhibit in self.exhibits],
             "provenance.json": asdict(provenance),
         }
         for name, content in files.items():
@@ -78,4 +77,9 @@ def _prefix_and_number(claim: ClaimRecord) -> tuple[str, int]:
 
 def _entry(record: Record, keys: tuple[str, ...]) -> dict[str, Any]:
     fields = asdict(record)
-    return {key: fields[key] for key in keys}
+    return {key: fields[key] for key in keys if key in fields}
+
+
+def _exhibit_entry(exhibit: Exhibit) -> dict[str, Any]:
+    files = {suffix: f"{exhibit.stem}.{suffix}" for suffix in exhibit.formats}
+    return {**_entry(exhibit, EXHIBIT_KEYS), "kind": exhibit.kind, "files": files}

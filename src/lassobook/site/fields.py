@@ -8,14 +8,13 @@ from functools import cached_property
 import pandas as pd
 
 from ..publishing import markup
+from ..publishing.agreement import TOLERANCE
 from ..publishing.claims import SCORED, UNSCORED, published
 from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord, Record
 from . import links, myst, page_figures, seeds
 from .catalogue import Catalogue
 from .provenance import Provenance
 from .speed import Speed
-
-END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
 
 
 class BookFields:
@@ -100,8 +99,16 @@ class BookFields:
         return markup.table(pd.DataFrame(rows, columns=["Chapter", "Commit", "Seconds"]))
 
     def other_seeds(self) -> str:
-        """The seeds with which the verdicts have been compared."""
-        return ", ".join(seeds.recorded()) or "none"
+        """The seeds with which the verdicts have been compared, and at which commits."""
+        compared = []
+        for seed, verdicts in seeds.recorded().items():
+            commits = dict.fromkeys(f"`{one['commit'][:7]}`" for one in verdicts.values())
+            compared.append(f"{seed} (at {', '.join(commits)})")
+        return ", ".join(compared) or "none"
+
+    def tolerance(self) -> str:
+        """When two runs of a figure agree."""
+        return TOLERANCE
 
     def index(self, kind: str) -> str:
         """The figures as cards with thumbnails, or the tables as a list."""
@@ -154,7 +161,7 @@ def _assertion_link(assertion: Assertion) -> str:
 
 def _lead(exhibit: Exhibit) -> str:
     """The caption's first sentence without its links, and the original that it follows."""
-    lead, *_ = re.split(END_OF_SENTENCE, links.LINK.sub(r"\g<text>", exhibit.caption))
+    lead = markup.first_sentence(links.LINK.sub(r"\g<text>", exhibit.caption))
     return f"{lead} *{exhibit.original}.*" if exhibit.original else lead
 
 

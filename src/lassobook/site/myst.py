@@ -3,6 +3,7 @@
 import html
 
 from ..publishing import citation, markup
+from ..publishing.archive import Version
 from ..publishing.records import Assertion, ClaimRecord, Exhibit, FigureRecord, TableRecord
 
 BADGE_COLOURS = {
@@ -85,15 +86,21 @@ def _statement(record: ClaimRecord, assertion: Assertion) -> str:
     return " ".join([assertion.statement, *notes])
 
 
-def exhibit(record: FigureRecord | TableRecord, url: str | None, web: bool) -> str:
-    """A figure or table with its anchor; on the web, with its downloads and citation too."""
+def exhibit(
+    record: FigureRecord | TableRecord, url: str | None, web: bool, versions: list[Version]
+) -> str:
+    """A figure or table with its anchor; on the web, with its downloads, versions and citation."""
     caption = markup.caption(record)
     if isinstance(record, FigureRecord):
         options = f":name: {record.id}\n:alt: {record.alt}\n:width: 100%"
         body = directive("figure", f"{record.stem}.*", f"{options}\n\n{caption}")
     else:
         body = f"({record.id})=\n{caption}\n\n{record.body}"
-    return f"{body}\n\n{_downloads(record)}\n\n{_citation(record, url)}" if web else body
+    if not web:
+        return f"{body}\n\n*Version {record.version} in the archive.*" if record.version else body
+    return "\n\n".join(
+        [body, _downloads(record), _versions(record, versions), _citation(record, url)]
+    )
 
 
 def code_anchors(exhibits: list[Exhibit]) -> str:
@@ -106,8 +113,19 @@ def _downloads(record: Exhibit) -> str:
     links = [
         link(f"{record.stem}.{suffix}", suffix.upper(), download=True) for suffix in record.formats
     ]
-    links += [link(f"#{record.id}-code", "Code"), link(f"#{record.id}", "Permanent link")]
+    links += [link(f"#{record.id}-code", "Code"), link(f"#{record.id}", "Link")]
     return row_of_links(links, "exhibit-links")
+
+
+def _versions(record: Exhibit, versions: list[Version]) -> str:
+    """A reader who comes by an old link sees here whether the figure has changed."""
+    listed = [] if record.version or not versions else ["This one is not archived"]
+    for version in reversed(versions):
+        state = "this one" if version.number == record.version else version.since(versions)
+        address = f"archive/{record.id}/v{version.number}/index.html"
+        about = f"commit {version.stamp.commit[:7]}; {state}"
+        listed.append(f"{link(address, f'Version {version.number}')} ({about})")
+    return row_of_links(listed, "exhibit-links versions") if listed else ""
 
 
 def _citation(record: Exhibit, url: str | None) -> str:

@@ -6,13 +6,15 @@ A page shows one as ``{{book.figure("ID")}}``. Its script is book/_figures/ID.py
 
 import re
 import runpy
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
+from .. import RELEASE_YEAR
+from ..context import Context
 from ..execution.errors import BuildError
 from ..publishing import figures, files, markup
 from ..publishing.records import Exhibit, FigureRecord, Stamp
@@ -26,41 +28,48 @@ def named_in(text: str) -> list[str]:
     return re.findall(r'book\.figure\("([\w-]+)"\)', text)
 
 
+def run(script: Path, csv_of: Callable[[str], Path]) -> figures.Drawing:
+    """Run a figure's script, given where to find the numbers of other figures."""
+    try:
+        return runpy.run_path(str(script))["draw"](lambda id: pd.read_csv(csv_of(id)))
+    except Exception as error:
+        raise BuildError(f"Figure {script.stem}: {error!r}") from error
+
+
 class PageFigures:
     """Draws them from the `exhibits` whose files are in `folder`, and adds their files to it."""
 
     def __init__(
-        self, exhibits: list[Exhibit], folder: Path, provenance: Provenance, url: str | None
+        self, exhibits: list[Exhibit], folder: Path, provenance: Provenance, context: Context
     ) -> None:
         self.exhibits = {exhibit.id: exhibit for exhibit in exhibits}
         self.folder = folder
         self.provenance = provenance
-        self.url = url
+        self.context = context
 
     def draw(self, script: Path, page: str) -> FigureRecord:
         """Run a figure's script. Its stamp has the changed parameters of every figure it reads."""
         changed: dict[str, str] = {}
 
-        def numbers(id: str) -> pd.DataFrame:
+        def csv_of(id: str) -> Path:
             changed.update(self.exhibits[id].stamp.changed)
-            return pd.read_csv(self.folder / f"{self.exhibits[id].stem}.csv")
+            return self.folder / f"{self.exhibits[id].stem}.csv"
 
         with plt.style.context(figures.STYLE):
-            try:
-                drawing = runpy.run_path(str(script))["draw"](numbers)
-            except Exception as error:
-                raise BuildError(f"Figure {script.stem}, of page {page}: {error!r}") from error
+            drawing = run(script, csv_of)
             made = self.provenance
             record = FigureRecord(
                 id=script.stem,
                 page=f"{page}.html",
-                stamp=Stamp(made.version, made.commit, made.seed, date.today().year, changed),
+                stamp=Stamp(made.version, made.commit, made.seed, RELEASE_YEAR, changed),
                 caption=markup.one_line(drawing.caption),
                 original=None,
                 formats=list(files.FIGURE_FORMATS),
                 alt=markup.one_line(drawing.alt),
             )
-            files.save_figure(record, drawing.figure, drawing.data, self.folder, self.url)
+            record = files.save_figure(
+                record, drawing.figure, drawing.data, self.folder, self.context
+            )
         plt.close(drawing.figure)
         if changed:
             note = "*Not the paper's setting; the titles describe that one.*"

@@ -8,11 +8,12 @@ from .. import sources
 from ..execution.errors import BuildError
 from ..publishing.records import Assertion, ClaimRecord
 
+type Recorded = dict[str, dict[str, dict[str, str]]]
 FILE = "other_seeds.json"
 
 
-def recorded() -> dict[str, dict[str, str]]:
-    """The verdicts by seed, then by claim or part."""
+def recorded() -> Recorded:
+    """By seed, then by claim or part: the "verdict", and the "commit" that gave it."""
     return json.loads(sources.data(FILE).read_text())
 
 
@@ -26,7 +27,9 @@ def record(site: Path) -> None:
     seeds = recorded()
     verdicts = seeds.setdefault(str(provenance["seed"]), {})
     for claim in claims:
-        verdicts |= {judged["id"]: judged["verdict"] for judged in [claim, *claim.get("parts", [])]}
+        commit = provenance["chapters"][Path(claim["page"]).stem]["commit"]
+        for judged in [claim, *claim.get("parts", [])]:
+            verdicts[judged["id"]] = {"verdict": judged["verdict"], "commit": commit}
     sources.data(FILE).write_text(json.dumps(seeds, indent=1) + "\n")
 
 
@@ -39,6 +42,6 @@ def with_fragility(claim: ClaimRecord) -> ClaimRecord:
     return replace(claim, fragile=_differing(claim, seeds), fragile_parts=parts)
 
 
-def _differing(judged: ClaimRecord | Assertion, seeds: dict[str, dict[str, str]]) -> dict[str, str]:
-    others = {seed: by_id.get(judged.id, judged.verdict) for seed, by_id in seeds.items()}
+def _differing(judged: ClaimRecord | Assertion, seeds: Recorded) -> dict[str, str]:
+    others = {seed: ids[judged.id]["verdict"] for seed, ids in seeds.items() if judged.id in ids}
     return {seed: verdict for seed, verdict in others.items() if verdict != judged.verdict}

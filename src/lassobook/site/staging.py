@@ -8,11 +8,13 @@ from urllib.parse import quote
 
 import nbformat
 
+from ..context import Context
 from ..execution import notebooks
 from ..execution.errors import BuildError
 from ..publishing import markup
+from ..publishing.archive import Archive
 from ..publishing.records import OUTPUT, Exhibit, FigureRecord, Record, TableRecord
-from . import cells, download, links, myst, page_figures, templates
+from . import archive_pages, cells, download, explorers, links, myst, page_figures, templates
 from .catalogue import Catalogue
 from .chapters import Executed, records_in
 from .fields import BookFields
@@ -36,7 +38,8 @@ class Stage:
     chapters: dict[str, Executed]
     provenance: Provenance
     url: str | None  # of the published book
-    cited_url: str | None  # of these pages
+    context: Context  # of the chapters, with the address of these pages
+    archive: Archive | None  # if the site serves it
     repository: str | None
     web: bool
 
@@ -53,6 +56,8 @@ class Stage:
         if (self.extra / "figures").exists():  # they are shown, as well as downloaded
             shutil.copytree(self.extra / "figures", self.source / "figures", dirs_exist_ok=True)
         self.catalogue.export(self.extra, self.provenance)
+        if self.archive and self.web:
+            archive_pages.write(self.archive, self.extra, self.context.url)
         book = BookFields(self.catalogue, self.provenance, self.web, self._published)
         for name in self.pages:
             if name in self.chapters:
@@ -74,7 +79,7 @@ class Stage:
 
     def _draw_page_figures(self, records: list[Record]) -> list[FigureRecord]:
         exhibits = [record for record in records if isinstance(record, Exhibit)]
-        drawer = page_figures.PageFigures(exhibits, self.extra, self.provenance, self.cited_url)
+        drawer = page_figures.PageFigures(exhibits, self.extra, self.provenance, self.context)
         return [
             drawer.draw(self.source / page_figures.FOLDER / f"{id}.py", page)
             for page in self.pages
@@ -120,7 +125,11 @@ class Stage:
     def _published(self, record: Record) -> str:
         if isinstance(record, (FigureRecord, TableRecord)):
             linked = replace(record, caption=self._prose(record.caption))
-            return myst.exhibit(linked, self.cited_url, self.web)
+            versions = self.archive.versions(record.id) if self.archive else []
+            shown = myst.exhibit(linked, self.context.url, self.web, versions)
+            if self.web and isinstance(record, FigureRecord) and record.explorer:
+                return f"{shown}\n\n{explorers.embedded(record, self.extra)}"
+            return shown
         return myst.claim(self.catalogue.claims[record.id], self.web)
 
     def _with_notes(self, text: str, notes: list[str]) -> str:

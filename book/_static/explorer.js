@@ -35,9 +35,9 @@
     // Anything in a link that is not one of the choices is ignored.
     restore(query) {
       this.picks = {};
-      for (const [name, first] of Object.entries(this.choices)) {
+      for (const name of this.header.filter((name) => name in this.choices)) {
         const wanted = query.get(name);
-        this.picks[name] = this.valuesOf(name).includes(wanted) ? wanted : String(first);
+        this.picks[name] = this.valuesOf(name).includes(wanted) ? wanted : String(this.choices[name]);
       }
       const compare = query.get("compare");
       if (Object.hasOwn(this.picks, compare) && compare !== this.measure) this.compare = compare;
@@ -120,7 +120,7 @@
       });
       const names = series.map((one) => heading("col", isNaN(one) ? one : `${this.compare} = ${one}`));
       this.table.replaceChildren(
-        element("caption", {}, `${this.measured}, with its Monte Carlo standard error in brackets.`),
+        element("caption", {}, "Monte Carlo standard errors are in brackets."),
         element("thead", {}, element("tr", {}, heading("col", this.x), ...names)),
         element("tbody", {}, ...rows),
       );

@@ -19,7 +19,7 @@ def embedded(figure: FigureRecord, folder: Path) -> str:
     """
     if not (folder / LIBRARY).exists():
         bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-        (folder / LIBRARY).write_text(bundle, "utf-8")
+        (folder / LIBRARY).write_text(f"(() => {{{bundle}\n}})();", "utf-8")  # no globals
     with (folder / f"{figure.stem}.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     colours = {"palette": PALETTE, "colours": {name: c for name, (c, _) in METHODS.items()}}

@@ -193,8 +193,9 @@ in_the_paper = ", which the paper describes and does not plot" if p == 50 else "
 chapter.figure(
     "fk-null-p50",
     qq_grid(quantiles),
-    caption=f"""The same statistics at p = {p}{in_the_paper}. Global null, n = {n}, correlation
-    {rho}, {shown} replicates, with pointwise 95% bands.""",
+    caption=f"""The first three covariance statistics against their limits, at
+    p = {p}{in_the_paper}. Global null, n = {n}, correlation {rho}, {shown} replicates, with
+    pointwise 95% bands.""",
     alt="""Twelve Q-Q plots. The second and third statistics lie further from the diagonal in the
     three correlated rows than in the orthogonal one.""",
     data=quantiles,

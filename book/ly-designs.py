@@ -204,9 +204,9 @@ summary = pd.DataFrame(rows)
 chapter.table(
     "ly-design-summary",
     summary,
-    caption="""The two designs. Correlations and skewnesses are in absolute value. A non-zero
-    coefficient is faint if at SNR 2 it would be within two standard errors of zero even with no
-    other column in the model.""",
+    caption="""The size, collinearity and signals of Part II's two designs. Correlations and
+    skewnesses are in absolute value. A non-zero coefficient is faint if at SNR 2 it would be within
+    two standard errors of zero even with no other column in the model.""",
     digits=2,
 )
 

@@ -164,7 +164,7 @@
         background: null,
         view: { stroke: null },
         axis: { ...text, domainColor: ink, tickColor: ink, gridColor: ink, gridOpacity: 0.12 },
-        legend: { ...text, orient: "top", columns: 3 },
+        legend: { ...text, orient: "top", columns: this.chart.clientWidth > 500 ? 6 : 3 },
       };
       const description = `${this.measured} against ${this.x}. The table below has the values.`;
       return { description, data: { values }, width: "container", height: 280, layer, config };

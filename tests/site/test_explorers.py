@@ -68,7 +68,7 @@ def test_keyboard_dark_mode_and_a_broken_link(tab, address):
     before = shown_values(figure)
     figure.get_by_label("A line for each").focus()
     tab.keyboard.press("Tab")
-    tab.keyboard.press("ArrowUp")
+    tab.keyboard.press("ArrowDown")
     assert before
     assert shown_values(figure) != before
     ink = figure.locator(".role-axis-label text").first.get_attribute("fill")

@@ -11,7 +11,7 @@ from ..simulation.tables import ERROR_SUFFIX
 from .records import Assertion, ClaimRecord, Exhibit
 
 NO_BREAK = "\u00a0"
-END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z])"  # but not of "s.e."
+END_OF_SENTENCE = r"(?<=[^.]{2}\.)\s+(?=[A-Z]|\(a\))"  # but not of "s.e."
 VERBATIM = r"\$\$.+?\$\$|\$[^$]+\$|```.+?```|`[^`]+`"  # mathematics and code
 
 

@@ -29,7 +29,7 @@ def one_line(text: str) -> str:
 
 def plain(text: str) -> str:
     """Markdown without its links, emphasis and backticks. Formulas stay."""
-    text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
+    text = re.sub(r"\[([^\[\]]*)\]\(#?([^()]*)\)", lambda link: link[1] or link[2], text)
     return re.sub(r"(\$[^$]+\$)|[*`]", lambda match: match[1] or "", text)
 
 

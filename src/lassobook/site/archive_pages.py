@@ -71,7 +71,7 @@ def _about(version: Version, versions: list[Version], url: str | None) -> str:
         shown = f'<a href="{id}.svg"><img src="{id}.svg" alt="{escape(exhibit.alt)}"></a>'
         suffixes = ["svg", "csv", "bib"]
     else:
-        table = pd.read_csv(version.csv, dtype=str, keep_default_na=False)
+        table = pd.read_csv(version.csv, dtype=str, keep_default_na=False).map(markup.plain)
         shown = f'<div class="table" tabindex="0">{table.to_html(index=False, border=0)}</div>'
         suffixes = ["csv", "bib"]
     downloads = [f'<a href="{id}.{suffix}" download>{suffix.upper()}</a>' for suffix in suffixes]

@@ -1,4 +1,6 @@
+import gc
 import pickle
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -193,3 +195,16 @@ def test_a_dense_fit_is_optimal_whatever_was_guessed(rho, monkeypatch):
     coef = lb.Lasso(0.005, penalty_weights=weights).fit(X, y).coef_
     assert guesses == [1]
     assert violation(X, y, coef, 0.005, weights=np.minimum(weights, 1e9)) <= 1e-11
+
+
+def test_a_cross_validation_frees_its_memory_without_the_collector():
+    X, y = regression(50, 20)
+    design = lb.Design(X)
+    lb.Lasso().fit(design, y)
+    columns = weakref.ref(design._standardised(True))
+    gc.disable()
+    try:
+        del design
+        assert columns() is None
+    finally:
+        gc.enable()

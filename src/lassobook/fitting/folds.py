@@ -1,6 +1,7 @@
 """The folds of a cross-validation."""
 
 import numbers
+import weakref
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,8 @@ def make_folds(
 def training_sets(columns: Columns, train: Array) -> Reweighting:
     """The design on each fold's training rows."""
     keep_grams = columns.workload.wants_fold_grams(columns.p, len(train))
-    return Reweighting(columns, train.astype(float), keep_grams)
+    # The columns remember the result. If it held them in turn, both would outlive their use.
+    return Reweighting(weakref.proxy(columns), train.astype(float), keep_grams)
 
 
 def _random_labels(count: int, n: int, seed: int, groups: RowGroups | None) -> Array:

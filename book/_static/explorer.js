@@ -26,6 +26,7 @@
       this.update();
       const themed = new MutationObserver(() => this.draw());
       themed.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+      new ResizeObserver(() => this.width !== this.chart.clientWidth && this.draw()).observe(this.chart);
     }
 
     valuesOf(name, records = this.records) {
@@ -131,6 +132,7 @@
     draw() {
       this.drawn = Promise.resolve(this.drawn).then(async () => {
         this.view?.finalize();
+        this.width = this.chart.clientWidth;
         this.view = await vegaEmbed(this.chart, this.specification(), { actions: false, renderer: "svg" });
       });
     }
@@ -164,10 +166,11 @@
         background: null,
         view: { stroke: null },
         axis: { ...text, domainColor: ink, tickColor: ink, gridColor: ink, gridOpacity: 0.12 },
-        legend: { ...text, orient: "top", columns: this.chart.clientWidth > 500 ? 6 : 3 },
+        legend: { ...text, orient: "top", columns: this.width > 500 ? 6 : 3 },
       };
       const description = `${this.measured} against ${this.x}. The table below has the values.`;
-      return { description, data: { values }, width: "container", height: 280, layer, config };
+      const autosize = { type: "fit-x", contains: "padding" };
+      return { description, data: { values }, width: this.width, height: 280, autosize, layer, config };
     }
 
     download() {

@@ -47,6 +47,8 @@ def test_pick_read_download_and_link(site, tab, address):
     expect(figure.locator(".mark-symbol.role-mark path")).to_have_count(len(expected))
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
+    assert figure.locator("svg.marks").bounding_box()["width"] <= figure.bounding_box()["width"]
+
     with tab.expect_download() as download:
         figure.get_by_text("Download these values").click()
     assert pd.read_csv(download.value.path()).to_numpy().tolist() == expected.to_numpy().tolist()

@@ -21,6 +21,7 @@ from .chapters import Executions
 from .staging import Stage
 
 CHAPTERS_AT_ONCE = 2  # so that one's start-up and plots fill the other's gaps
+QUICK_CHAPTERS_AT_ONCE = 4
 BIBLIOGRAPHY = "bibliography"
 WHOLE_BOOK = (
     "The book also needs {} chapters that have not been run for this folder. For one chapter "
@@ -65,7 +66,7 @@ class Build:
             }
             if named and len(due) > len(wanted):
                 print(WHOLE_BOOK.format(len(due) - len(wanted)), file=sys.stderr)
-            executions.execute(due, at_once=min(self.jobs, CHAPTERS_AT_ONCE))
+            executions.execute(due, at_once=self._chapters_at_once())
             output.install(self._render(executions, self.pages, Path(scratch), pdf), self.target)
 
     def run_alone(self, chapter: str) -> Path:
@@ -93,6 +94,12 @@ class Build:
                 f"{self.target} holds {min(others)}.html, which this run would remove. "
                 "Choose another --output."
             )
+
+    def _chapters_at_once(self) -> int:
+        """A quick chapter has no workers, and some wait for a design that another is making."""
+        if self.profile == "quick" and self.jobs > 1:
+            return min(self.jobs + 1, QUICK_CHAPTERS_AT_ONCE)
+        return min(self.jobs, CHAPTERS_AT_ONCE)
 
     def _script(self, name: str) -> Path:
         return self.root / "book" / f"{name}.py"

@@ -7,12 +7,15 @@ from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
+import matplotlib.pyplot as plt
+
 from ..context import Context
 from ..execution import notebooks, slicing
 from ..execution.errors import BuildError
 from ..execution.runner import Runner
 from ..execution.status import status_line
 from ..messages import listing
+from ..publishing import figures
 from ..publishing.agreement import TOLERANCE, disagreement
 from ..publishing.archive import Archive, Version
 from . import page_figures
@@ -87,7 +90,9 @@ def _rerun(id: str, root: Path, context: Context) -> Path:
     csv = folder / f"{exhibit['kind']}s" / f"{id}.csv"
     script = root / "book" / page_figures.FOLDER / f"{id}.py"
     if script.exists():
-        drawing = page_figures.run(script, partial(_rerun, root=root, context=context))
+        with plt.style.context(figures.STYLE):
+            drawing = page_figures.run(script, partial(_rerun, root=root, context=context))
+        plt.close(drawing.figure)
         csv.parent.mkdir(exist_ok=True)
         drawing.data.to_csv(csv, index=False)
         return csv

@@ -1,6 +1,7 @@
 """Workbooks, Parquet files, and the limits on any file."""
 
 import gzip
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -106,6 +107,19 @@ def test_compressed_text_is_limited_by_its_unpacked_size(tmp_path):
     megabyte = gzip.compress(b"1,2\n" * 250_000)
     with pytest.raises(TableError, match="over the limit of 200 MB"):
         loaded(tmp_path, megabyte * 1000, name="t.csv.gz")
+
+
+@pytest.mark.parametrize("piece", ["a,", "é,", "1,2\r"])
+def test_text_without_line_feeds_is_refused_without_a_copy_of_it(tmp_path, monkeypatch, piece):
+    monkeypatch.setattr(limits, "MAX_CELLS", 1000)
+    monkeypatch.setattr(files.delimited, "BLOCK", 2**16)
+    size = (tmp_path / "t.csv").write_bytes(b"Yield,x\r" + piece.encode() * 5_000_000)
+    tracemalloc.start()
+    with pytest.raises(TableError, match="limit"):
+        load(tmp_path / "t.csv", "Yield")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1.6 * size
 
 
 @pytest.mark.parametrize("old", ["dose", "Zürich"])

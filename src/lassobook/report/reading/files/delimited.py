@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,7 @@ from .rows import HEADER_WITHIN, Row, header_among, refuse_headless, under_heade
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 BLOCK = 2**21  # bytes or characters; no line may be longer
+LINE_END = re.compile(b"[\r\n]")
 
 
 class _Layout(NamedTuple):
@@ -64,8 +66,10 @@ def _encoding(content: bytes, name: str) -> str:
     """The library copies what it is given, so it gets the first block that is not plain ASCII."""
     starts = range(0, len(content), BLOCK)
     start = next((at for at in starts if not content[at : at + BLOCK].isascii()), 0)
-    end = (content.find(b"\n", start + BLOCK) + 1) // 2 * 2  # between characters, in UTF-16 too
-    matches = from_bytes(content[start : end or None], cp_isolation=[*ENCODINGS], threshold=inf)
+    farthest = start + 5 * BLOCK  # room for the longest line, at four bytes a character
+    line_end = LINE_END.search(content, start + BLOCK, farthest)
+    end = line_end.end() // 2 * 2 if line_end else farthest  # between characters, in UTF-16 too
+    matches = from_bytes(content[start:end], cp_isolation=[*ENCODINGS], threshold=inf)
     if not matches:
         raise TableError(
             f'{name} is not text in {", ".join(ENCODINGS.values())}. Save it as "CSV UTF-8".'

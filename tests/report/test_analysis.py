@@ -167,6 +167,17 @@ def test_groups_widen_the_intervals_of_a_panel(tmp_path):
     assert grouped.results["covariance_pvalue"].isna().all()
 
 
+@pytest.mark.parametrize("likeness", [1, -1])
+@pytest.mark.parametrize("opposed", [True, False])
+def test_near_copies_that_offset_each_other_are_to_be_read_together(tmp_path, likeness, opposed):
+    frame, errors, _ = noise(400)
+    frame["b"] = likeness * frame["a"] + 0.25 * frame["b"]
+    frame["y"] = 2 * frame["a"] + (-2 if opposed else 2) * likeness * frame["b"] + errors
+    report = Report(from_frame(tmp_path, frame))
+    assert sorted(found(report.findings)) == [["a"], ["b"]]
+    assert any("work against each other" in caution for caution in report.cautions) == opposed
+
+
 def test_lost_rows_are_the_main_limit(tmp_path):
     frame, errors, _ = noise()
     frame.loc[40:, "c"] = np.nan

@@ -1,5 +1,7 @@
 """What limits the analysis, from the gravest to the least."""
 
+from itertools import combinations
+
 import numpy as np
 
 from ...messages import listing
@@ -14,6 +16,7 @@ CURVED = 0.05
 NEARLY_EXACT = 0.995
 LITTLE_EXPLAINED = 0.1
 NEIGHBOURS = 0.3  # a correlation
+OPPOSED = 0.8  # likewise
 SKEWED = 1.5
 FEW_GROUPS = 20
 ROWS_A_FEATURE = 10
@@ -32,6 +35,7 @@ def gather(table: Table, findings: Findings, fit: Fit) -> list[str]:
         _skewed(table, fit),
         _rare(findings),
         _undetermined(findings),
+        _offsetting(findings),
         _near_copies(findings),
         _few_rows(table, findings),
         _little_explained(fit),
@@ -122,6 +126,7 @@ def _wide(table: Table, findings: Findings) -> str:
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
+    """scipy.stats has this too, but is slow to import."""
     return (values - values.mean()) / values.std()
 
 
@@ -162,6 +167,23 @@ def _undetermined(findings: Findings) -> str:
     if not names:
         return ""
     return f"The data cannot tell {listing(names)} from other features, so they have no interval."
+
+
+def _offsetting(findings: Findings) -> str:
+    """Near-copies that are each a finding, and whose parts in the fit move against each other."""
+    parts = {
+        test.term.name: test.effect.coef * test.term.features[test.effect.feature]
+        for test in findings.found
+        if not test.is_group and len(test.term.features) == 1
+    }
+    for group in findings.near_copies:
+        for pair in combinations([term.name for term in group if term.name in parts], 2):
+            if np.corrcoef([parts[name] for name in pair])[0, 1] < -OPPOSED:
+                return (
+                    f"{pair[0]!r} and {pair[1]!r} overlap closely, and their effects work against "
+                    "each other. Read the two together, since one seldom moves without the other."
+                )
+    return ""
 
 
 def _near_copies(findings: Findings) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from .compiling import Array, helper, in_place, integer, kernel
 from .homotopy import COMPLETE, NO_LIMIT, Knots, follow_path
 from .penalties import PathProblem
+from .sparse import dot
 
 
 @kernel
@@ -36,7 +37,7 @@ def entry_gains(problem: PathProblem, knots: Knots, stop: Array) -> tuple[Array,
         runs_on, without = _extrapolate(problem, knots, k, earlier[:size], end)
         if not runs_on:
             without = _follow_without_newcomers(problem, knots, k, earlier[:size], end, stop)
-        gains[k] = _dot(problem.correlations, knots.coefs[ahead]) - without
+        gains[k] = dot(problem.correlations, knots.coefs[ahead]) - without
         turns[k] = turn
     return gains, turns
 
@@ -57,16 +58,8 @@ def first_gains(batch: PathProblem) -> Array:
         for j in range(p):
             first = max(first, abs(correlations[j]) / weights[j])
         knots, _ = follow_path(problem, start, first, 0.0, integer(1), never_stop)
-        gains[b] = _dot(correlations, knots.coefs[-1])
+        gains[b] = dot(correlations, knots.coefs[-1])
     return gains
-
-
-@in_place
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
 
 
 @in_place
@@ -123,4 +116,4 @@ def _follow_without_newcomers(
         for t in range(size):
             small.gram[i, t] = problem.gram[j, earlier[t]]
     path, status = follow_path(small, start, knots.alphas[k], end, integer(NO_LIMIT), stop)
-    return _dot(small.correlations, path.coefs[-1]) if status == COMPLETE else np.nan
+    return dot(small.correlations, path.coefs[-1]) if status == COMPLETE else np.nan

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .compiling import Array, helper, kernel
+from .sparse import dot
 
 HIDDEN = 2.0  # a column's true t-statistic may exceed its observed one by this much
 VANISHED = 1e-14  # a mean square this small is rounding error
@@ -36,17 +37,9 @@ def first_threats(
 
 
 @helper
-def _dot(a: Array, b: Array) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@helper
 def _sweep(vector: Array, unit: Array) -> float:
     """Remove a unit vector's direction, in place; return how much there was of it."""
-    length = _dot(vector, unit)
+    length = dot(vector, unit)
     for i in range(len(unit)):
         vector[i] -= length * unit[i]
     return length
@@ -65,12 +58,12 @@ def remove_rivals(
     count, n = candidates.shape
     covariances, others, others_y = np.empty(count), np.empty(count), np.empty(count)
     for k in range(count):
-        covariances[k] = _dot(candidates[k], column)
-        others[k] = _dot(candidates[k], candidates[k])
-        others_y[k] = _dot(candidates[k], y)
+        covariances[k] = dot(candidates[k], column)
+        others[k] = dot(candidates[k], candidates[k])
+        others_y[k] = dot(candidates[k], y)
     units = np.empty((most, n))
     for found in range(most):
-        own, own_y = _dot(column, column), _dot(column, y)
+        own, own_y = dot(column, column), dot(column, y)
         threats = first_threats(covariances, own, others, own_y, others_y, n)
         rival = np.argmax(threats)
         if not threats[rival] > limit:
@@ -81,11 +74,11 @@ def remove_rivals(
         for _ in range(2):  # the second pass removes the rounding error of the first
             for earlier in units[:found]:
                 _sweep(unit, earlier)
-        unit /= np.sqrt(_dot(unit, unit))
+        unit /= np.sqrt(dot(unit, unit))
         _sweep(score, unit)
         of_column, of_y = _sweep(column, unit), _sweep(y, unit)
         for k in range(count):
-            load = _dot(candidates[k], unit)
+            load = dot(candidates[k], unit)
             covariances[k] -= load * of_column
             others[k] -= load * load
             others_y[k] -= load * of_y

@@ -1,8 +1,17 @@
-"""Products of a matrix with vectors that are mostly zero."""
+"""Products inside kernels, above all with vectors that are mostly zero."""
 
 import numpy as np
 
 from .compiling import Array, in_place, kernel, unsigned
+
+
+@in_place
+def dot(a: Array, b: Array) -> float:
+    """The inner product. numba's own calls BLAS, which is slower on short vectors."""
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
 
 
 @in_place

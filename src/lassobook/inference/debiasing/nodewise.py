@@ -42,7 +42,7 @@ class Scores:
     @cached_property
     def rounded(self) -> Scores:
         """In single precision, where that halves the cost of a bootstrap."""
-        return Scores(self.Z.astype(np.float32), self.alpha) if self.Z.size > LARGE else self
+        return Scores(self.Z.astype(np.float32) if self.Z.size > LARGE else self.Z, self.alpha)
 
 
 class _Recipe(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from .agreement import disagreement
-from .records import Exhibit, Stamp
+from .records import Exhibit, FigureRecord, Stamp, TableRecord
 
 RECORD = "record.json"
 FORMAT = 1
@@ -38,6 +38,22 @@ class Version:
     def csv(self) -> Path:
         """Its numbers."""
         return self.folder / f"{self.exhibit['id']}.csv"
+
+    @property
+    def record(self) -> Exhibit:
+        """As the book would describe it, but without a table's rows."""
+        described = self.exhibit
+        kind = FigureRecord if described["kind"] == "figure" else TableRecord
+        return kind(
+            described["id"],
+            described["page"],
+            self.stamp,
+            described["caption"],
+            described["original"],
+            [],
+            described.get("alt", ""),
+            version=self.number,
+        )
 
     def difference(self, caption: str, csv: Path) -> str | None:
         """Why a figure with this caption and these numbers is not this version."""
@@ -75,15 +91,11 @@ class Archive:
                 return replace(exhibit, version=newest.number, stamp=newest.stamp)
         return exhibit
 
-    def add(
-        self, exhibit: dict[str, str], stamp: Stamp, python: str, files: list[Path]
-    ) -> Version | None:
-        """Add a version, unless it would be the same as the newest. `files` start with the CSV."""
+    def add(self, exhibit: dict[str, str], stamp: Stamp, python: str, files: list[Path]) -> Version:
+        """Add the next version. `files` start with the CSV."""
         earlier = self.versions(exhibit["id"])
         change = None
         if earlier:
-            if not earlier[-1].difference(exhibit["caption"], files[0]):
-                return None
             change = "numbers" if disagreement(earlier[-1].csv, files[0]) else "drawing"
         folder = self.folder / exhibit["id"] / f"v{len(earlier) + 1}"
         folder.mkdir(parents=True, exist_ok=True)

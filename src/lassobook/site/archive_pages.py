@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..publishing import citation, markup
 from ..publishing.archive import Archive, Version
-from ..publishing.records import Exhibit, FigureRecord, TableRecord
-from .verifying import how_to_reproduce
+from ..publishing.records import Exhibit, FigureRecord
+from .verifying import TO_REPRODUCE, commands_to_reproduce
 
 TEMPLATE = Path(__file__).with_name("archive_page.html")
 
@@ -23,28 +23,13 @@ def write(archive: Archive, site: Path, url: str | None) -> None:
         for version in versions:
             folder = site / "archive" / id / f"v{version.number}"
             shutil.copytree(version.folder, folder)
-            exhibit = _exhibit(version)
+            exhibit = version.record
             (folder / f"{id}.bib").write_text(citation.bibtex(exhibit, url), "utf-8")
             title = f"{exhibit.title}, version {version.number}"
             _write_page(folder, title, _about(version, versions, url), site="../../..")
-        newest = _exhibit(versions[-1])
+        newest = versions[-1].record
         body = f"<p>{_in_the_book(newest, '../..')}</p>{_listing(versions, '.')}"
         _write_page(site / "archive" / id, f"Versions of {newest.title}", body, site="../..")
-
-
-def _exhibit(version: Version) -> Exhibit:
-    described = version.exhibit
-    kind = FigureRecord if described["kind"] == "figure" else TableRecord
-    return kind(
-        described["id"],
-        described["page"],
-        version.stamp,
-        described["caption"],
-        described["original"],
-        [],
-        described.get("alt", ""),
-        version=version.number,
-    )
 
 
 def _write_page(folder: Path, title: str, body: str, site: str) -> None:
@@ -54,7 +39,7 @@ def _write_page(folder: Path, title: str, body: str, site: str) -> None:
 
 
 def _about(version: Version, versions: list[Version], url: str | None) -> str:
-    exhibit = _exhibit(version)
+    exhibit = version.record
     id, newest = exhibit.id, versions[-1]
     if version == newest:
         status = f"<p>This is the current version. {_in_the_book(exhibit, '../../..')}</p>"
@@ -63,10 +48,10 @@ def _about(version: Version, versions: list[Version], url: str | None) -> str:
         status = (
             f'<p class="superseded"><strong>Superseded:</strong> {version.since(versions)}. The '
             f'current one is <a href="../v{newest.number}/index.html">version {newest.number}</a>. '
-            f"{_in_the_book(_exhibit(newest), '../../..')}</p>"
+            f"{_in_the_book(newest.record, '../../..')}</p>"
         )
-        lead, _, commands = how_to_reproduce(version).partition("\n\n")
-        check = f"<p>{escape(lead)}</p><pre>{escape(re.sub('(?m)^ +', '', commands))}</pre>"
+        commands = "\n".join(commands_to_reproduce(version))
+        check = f"<p>{escape(TO_REPRODUCE)}</p><pre>{escape(commands)}</pre>"
     if isinstance(exhibit, FigureRecord):
         shown = f'<a href="{id}.svg"><img src="{id}.svg" alt="{escape(exhibit.alt)}"></a>'
         suffixes = ["svg", "csv", "bib"]

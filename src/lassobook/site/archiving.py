@@ -24,7 +24,7 @@ def add(site: Path, archive: Archive) -> list[Version]:
         description = {key: entry[key] for key in DESCRIPTION if key in entry}
         files = [site / entry["files"][kind] for kind in ("csv", "svg") if kind in entry["files"]]
         added.append(archive.add(description, Stamp(**entry["stamp"]), python, files))
-    return [version for version in added if version]
+    return added
 
 
 def unarchived(site: Path, archive: Archive) -> str | None:

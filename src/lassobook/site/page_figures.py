@@ -6,7 +6,8 @@ A page shows one as ``{{book.figure("ID")}}``. Its script is book/_figures/ID.py
 
 import re
 import runpy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,12 +29,16 @@ def named_in(text: str) -> list[str]:
     return re.findall(r'book\.figure\("([\w-]+)"\)', text)
 
 
-def run(script: Path, csv_of: Callable[[str], Path]) -> figures.Drawing:
-    """Run a figure's script, given where to find the numbers of other figures."""
-    try:
-        return runpy.run_path(str(script))["draw"](lambda id: pd.read_csv(csv_of(id)))
-    except Exception as error:
-        raise BuildError(f"Figure {script.stem}: {error!r}") from error
+@contextmanager
+def drawn(script: Path, csv_of: Callable[[str], Path]) -> Iterator[figures.Drawing]:
+    """A script's figure, in the book's style. `csv_of` finds the numbers of other figures."""
+    with plt.style.context(figures.STYLE):
+        try:
+            drawing = runpy.run_path(str(script))["draw"](lambda id: pd.read_csv(csv_of(id)))
+        except Exception as error:
+            raise BuildError(f"Figure {script.stem}: {error!r}") from error
+        yield drawing
+    plt.close(drawing.figure)
 
 
 class PageFigures:
@@ -55,8 +60,7 @@ class PageFigures:
             changed.update(self.exhibits[id].stamp.changed)
             return self.folder / f"{self.exhibits[id].stem}.csv"
 
-        with plt.style.context(figures.STYLE):
-            drawing = run(script, csv_of)
+        with drawn(script, csv_of) as drawing:
             made = self.provenance
             record = FigureRecord(
                 id=script.stem,
@@ -70,7 +74,6 @@ class PageFigures:
             record = files.save_figure(
                 record, drawing.figure, drawing.data, self.folder, self.context
             )
-        plt.close(drawing.figure)
         if changed:
             note = "*Not the paper's setting; the titles describe that one.*"
             return replace(record, caption=f"{record.caption} {note}")

@@ -7,20 +7,18 @@ from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
-import matplotlib.pyplot as plt
-
 from ..context import Context
 from ..execution import notebooks, slicing
 from ..execution.errors import BuildError
 from ..execution.runner import Runner
 from ..execution.status import status_line
 from ..messages import listing
-from ..publishing import figures
 from ..publishing.agreement import TOLERANCE, disagreement
 from ..publishing.archive import Archive, Version
 from . import page_figures
 
 KEY = re.compile(r"(?:lassobook-)?(?P<id>.+?)(?:-v(?P<number>\d+))?")
+TO_REPRODUCE = "To rerun the code that made it, in a clone of the book's repository:"
 
 
 def verify(cited: str, root: Path, context: Context, against: Path | None = None) -> str:
@@ -31,38 +29,40 @@ def verify(cited: str, root: Path, context: Context, against: Path | None = None
     """
     archive = Archive(Path(context.archive))
     version = _cited_version(cited, archive)
-    name = (
-        f"{version.exhibit['kind'].capitalize()} {version.exhibit['id']}, version {version.number}"
-    )
-    newest = archive.versions(version.exhibit["id"])[-1]
+    name = f"{version.record.title}, version {version.number}"
+    newest = archive.versions(version.record.id)[-1]
     if against is None and version != newest:
         raise BuildError(
             f"{name} was made by other code than this, which makes version {newest.number}. "
-            + how_to_reproduce(version)
+            + _how_to_reproduce(version)
         )
     with tempfile.TemporaryDirectory() as scratch:
-        found = against or _rerun(version.exhibit["id"], root, replace(context, export=scratch))
+        found = against or _rerun(version.record.id, root, replace(context, export=scratch))
         try:
             difference = disagreement(version.csv, found)
         except ValueError as error:
             raise BuildError(f"{found} cannot be read as a CSV file: {error}") from None
     if difference:
-        advice = "" if against else f"\n{how_to_reproduce(version)}"
+        advice = "" if against else f"\n{_how_to_reproduce(version)}"
         raise BuildError(f"{name}: the numbers do not agree; {difference}.\n{TOLERANCE}{advice}")
     return f"{name}: the numbers agree.\n{TOLERANCE}"
 
 
-def how_to_reproduce(version: Version) -> str:
-    """Commands that rerun a version with the code that made it, and then check the result."""
-    id, commit = version.exhibit["id"], version.stamp.commit
+def commands_to_reproduce(version: Version) -> list[str]:
+    """They rerun a version with the code that made it, and then check the result."""
+    exhibit, commit = version.record, version.stamp.commit
     folder = f"../lassobook-{commit[:7]}"
-    csv = f"{folder}/_build/html/{version.exhibit['kind']}s/{id}.csv"
-    return (
-        "To rerun the code that made it, in a clone of the book's repository:\n\n"
-        f"    git worktree add {folder} {commit}\n"
-        f"    make -C {folder} book PYTHON=python{version.python}\n"
-        f"    lassobook verify {id}-v{version.number} --against {csv}\n"
-    )
+    csv = f"{folder}/_build/html/{exhibit.stem}.csv"
+    return [
+        f"git worktree add {folder} {commit}",
+        f"make -C {folder} book PYTHON=python{version.python}",
+        f"lassobook verify {exhibit.id}-v{version.number} --against {csv}",
+    ]
+
+
+def _how_to_reproduce(version: Version) -> str:
+    commands = "".join(f"    {command}\n" for command in commands_to_reproduce(version))
+    return f"{TO_REPRODUCE}\n\n{commands}"
 
 
 def _cited_version(cited: str, archive: Archive) -> Version:
@@ -85,18 +85,15 @@ def _cited_version(cited: str, archive: Archive) -> Version:
 
 def _rerun(id: str, root: Path, context: Context) -> Path:
     """The CSV file that the present code makes."""
-    exhibit = Archive(Path(context.archive)).versions(id)[-1].exhibit
-    folder = Path(context.export or "")
-    csv = folder / f"{exhibit['kind']}s" / f"{id}.csv"
+    exhibit = Archive(Path(context.archive)).versions(id)[-1].record
+    csv = Path(context.export or "", f"{exhibit.stem}.csv")
     script = root / "book" / page_figures.FOLDER / f"{id}.py"
     if script.exists():
-        with plt.style.context(figures.STYLE):
-            drawing = page_figures.run(script, partial(_rerun, root=root, context=context))
-        plt.close(drawing.figure)
-        csv.parent.mkdir(exist_ok=True)
-        drawing.data.to_csv(csv, index=False)
+        with page_figures.drawn(script, partial(_rerun, root=root, context=context)) as drawing:
+            csv.parent.mkdir(exist_ok=True)
+            drawing.data.to_csv(csv, index=False)
         return csv
-    chapter = Path(exhibit["page"]).stem
+    chapter = Path(exhibit.page).stem
     notebook = notebooks.read(root / "book" / f"{chapter}.py")
     notebook.cells = slicing.cells_for(notebook, id)
     notebooks.set_parameters(notebook, chapter, {"seed": 0, "profile": "paper"})

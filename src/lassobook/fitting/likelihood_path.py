@@ -9,12 +9,14 @@ import numpy as np
 from ..checks import check_size
 from ..solvers.compiling import Array
 from ..solvers.homotopy import COMPLETE, IMPRECISE, TRUNCATED
+from ..solvers.likelihoods import Model, derivatives_at, whiten
+from ..solvers.newton import UNPINNED, Point, Segment, correct, gradient_of, point_at
+from ..solvers.stepping import ROUNDING, Problem, Station, segment_of
 from .columns import Columns
 from .duplicates import copies_among
 from .likelihoods import Likelihood
-from .newton import Segment
 from .span import Span
-from .tracing import ROUNDING, Problem, Station, Tracer
+from .tracing import Tracer
 
 SEPARATED = IMPRECISE + 1  # one more status
 SMALL = 1e-5  # a diverging path ends once every bound is below this share of the first gradient
@@ -68,17 +70,18 @@ class LikelihoodPath:
     ) -> None:
         length = min(columns.n, columns.p, max_steps or columns.n)
         check_size(2.0 * length * columns.p, "The path", "lower max_steps")
+        self.likelihood = likelihood
         self.span = Span(columns, np.flatnonzero(weights == 0))
-        self.free = free = _informed_basis(likelihood, self.span, intercept)
+        self.free = free = _informed_basis(likelihood.model, self.span, intercept)
         self.penalised = _one_of_each(columns, weights)
         rows = np.empty((len(free) + len(self.penalised), columns.n))
         rows[: len(free)] = free
         columns.matrix.take(self.penalised, axis=0, out=rows[len(free) :], mode="clip")  # no buffer
         of_rows = np.append(np.zeros(len(free)), weights[self.penalised])
-        self.problem = problem = Problem(likelihood, rows, of_rows)
-        start = np.zeros(len(problem.weights))
-        start[: len(free)] = _unpenalised_fit(likelihood, free)
-        self.gradient = problem.gradient(likelihood.at(start[: len(free)] @ free).residuals)
+        self.problem = Problem(likelihood.model, rows, of_rows)
+        first = _unpenalised_fit(likelihood.model, rows[: len(free)])
+        start = np.append(first.coef, np.zeros(len(self.penalised)))
+        self.gradient = gradient_of(rows, first.derivatives.residuals)
         self.stations: list[Station] = []
         self.knots: list[Station] = []
         self.status = self._follow(start, max_steps)
@@ -102,7 +105,7 @@ class LikelihoodPath:
                 self.knots.append(station)
                 if len(self.knots) - 1 == max_steps:
                     return TRUNCATED
-                if self.problem.likelihood.margin(tracer.here.point.predictor) > 0:
+                if self.likelihood.margin(tracer.here.point.predictor) > 0:
                     return SEPARATED
             share = station.alpha / typical
             if share < SMALLEST or (share < SMALL and self._diverges(station)):
@@ -115,7 +118,7 @@ class LikelihoodPath:
         Their predictors then grow at least like -log(alpha), and no other row's goes the wrong way.
         """
         drift = station.alpha * station.direction @ self.problem.rows[station.members]
-        return bool(abs(drift).max() > 0.5 and self.problem.likelihood.margin(drift) > -DRIFT)
+        return bool(abs(drift).max() > 0.5 and self.likelihood.margin(drift) > -DRIFT)
 
     def entries(self) -> list[Entry]:
         """What each entry gains. That is NaN if the fit without the newcomers cannot be found."""
@@ -146,22 +149,23 @@ class LikelihoodPath:
 
     def _continued(self, station: Station, alpha: float) -> Array:
         """The fit of a station's columns alone, at a lower penalty; NaN if it is not reached."""
-        segment = self.problem.segment(station.members, station.signs)
-        point = segment.correct(alpha, station.coef + (station.alpha - alpha) * station.direction)
-        if point is not None and (point.coef * station.signs >= 0).all():
+        segment = segment_of(self.problem, station.members, station.signs)
+        guess = station.coef + (station.alpha - alpha) * station.direction
+        point, found = correct(segment, alpha, guess, UNPINNED)
+        if found and (point.coef * station.signs >= 0).all():
             return point.coef
-        restricted = Problem(segment.likelihood, segment.rows, abs(segment.pull))
+        restricted = Problem(segment.model, segment.rows, abs(segment.pull))
         tracer = Tracer(restricted, station.alpha, station.coef, end=alpha)
         *_, last = tracer.stations()
         return tracer.here.coef if last.alpha == alpha else np.full(len(station.coef), np.nan)
 
 
-def _informed_basis(likelihood: Likelihood, span: Span, intercept: bool) -> Array:
+def _informed_basis(model: Model, span: Span, intercept: bool) -> Array:
     """Rows of mean square 1 for the unpenalised part, less what the likelihood cannot see."""
     n = span.columns.n
     basis = span.basis * np.sqrt(n)
     if len(basis):
-        whitened = likelihood.at(np.zeros(n)).whiten(np.ascontiguousarray(basis))
+        whitened = whiten(derivatives_at(model, np.zeros(n)), np.ascontiguousarray(basis))
         information, directions = np.linalg.eigh(whitened @ whitened.T / n)
         basis = directions[:, information > UNINFORMED].T @ basis
     return np.vstack([np.ones((int(intercept), n)), basis])
@@ -176,16 +180,16 @@ def _one_of_each(columns: Columns, weights: Array) -> Array:
     return chosen[weights[chosen] > 0]
 
 
-def _unpenalised_fit(likelihood: Likelihood, rows: Array) -> Array:
+def _unpenalised_fit(model: Model, rows: Array) -> Point:
     """Shrink the gradient at zero away, in steps as long as Newton's method can take."""
-    n = rows.shape[1]
-    segment = Segment(likelihood, rows, rows @ likelihood.at(np.zeros(n)).residuals / n)
-    point = segment.point(1.0, np.zeros(len(rows)))
+    at_zero = derivatives_at(model, np.zeros(rows.shape[1]))
+    segment = Segment(model, rows, gradient_of(rows, at_zero.residuals))
+    point = point_at(segment, 1.0, np.zeros(len(rows)))
     share = 1.0  # of what is left of the gradient
     while point.alpha > 0:
         if min(point.alpha, share) < SMALLEST:
             raise SeparationError
-        following = segment.correct(point.alpha * (1 - share), point.coef)
-        share = share / 2 if following is None else min(2 * share, 1)
-        point = following or point
-    return point.coef
+        following, found = correct(segment, point.alpha * (1 - share), point.coef, UNPINNED)
+        share = min(2 * share, 1) if found else share / 2
+        point = following if found else point
+    return point

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .compiling import Array, kernel
+from .compiling import Array, helper
 
 
 class RiskSets(NamedTuple):
@@ -34,7 +34,7 @@ class RiskSets(NamedTuple):
     exposures: Array
 
 
-@kernel
+@helper
 def fill(sets: RiskSets, predictor: Array) -> Array:
     """Fill in the shares, rests and exposures. Returns each row's expected number of events."""
     order, events, shares, rests, exposures = sets
@@ -60,7 +60,7 @@ def fill(sets: RiskSets, predictor: Array) -> Array:
     return expected
 
 
-@kernel
+@helper
 def whiten(sets: RiskSets, rows: Array, factors: Array) -> Array:
     """Rows whose inner products are the sums, over events, of the risk sets' covariances.
 
@@ -78,7 +78,7 @@ def whiten(sets: RiskSets, rows: Array, factors: Array) -> Array:
     return whitened
 
 
-@kernel
+@helper
 def expected_change(sets: RiskSets, move: Array) -> Array:
     """The derivative of each row's expected number of events, along a move of the predictor."""
     order, events, shares, rests, exposures = sets

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...fitting.likelihood_path import LikelihoodPath
 from ...fitting.threads import one_blas_thread
-from ...fitting.tracing import Problem
 from ...solvers.compiling import Array
+from ...solvers.newton import UNPINNED, correct
+from ...solvers.stepping import Problem, segment_of
 from ..data import Predictors
 from .path_result import STATUS, SolutionPath
 
@@ -18,7 +19,7 @@ class Curves:
     def __init__(self, path: LikelihoodPath, predictors: Predictors) -> None:
         columns, problem = predictors.columns, path.problem
         used = np.unique(np.concatenate([station.members for station in path.stations]))
-        self.problem = Problem(problem.likelihood, problem.rows[used], problem.weights[used])
+        self.problem = Problem(problem.model, problem.rows[used], problem.weights[used])
         self.stations = [
             station._replace(members=np.searchsorted(used, station.members))
             for station in path.stations
@@ -49,9 +50,10 @@ class Curves:
         above = self.stations[after - 1]
         share = (above.alpha - alpha) / (above.alpha - below.alpha)
         guess = (1 - share) * above.coef + share * below.coef_of(above.members)
-        point = self.problem.segment(above.members, above.signs).correct(alpha, guess)
+        segment = segment_of(self.problem, above.members, above.signs)
+        point, found = correct(segment, float(alpha), guess, UNPINNED)
         # Newton's method fails only along a direction that the likelihood can hardly see.
-        return self.in_units(above.members, guess if point is None else point.coef)
+        return self.in_units(above.members, point.coef if found else guess)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

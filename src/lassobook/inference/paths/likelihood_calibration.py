@@ -19,9 +19,9 @@ from scipy import linalg
 
 from ...fitting.columns import Columns
 from ...fitting.likelihood_path import Entry, LikelihoodPath
-from ...fitting.likelihoods import Derivatives
 from ...fitting.threads import block_size
 from ...solvers.compiling import Array
+from ...solvers.likelihoods import Derivatives, derivatives_at, whiten
 from ...solvers.penalties import LASSO
 from .calibration import FirstSteps
 from .permutation import Permutations, sequential_pvalue
@@ -52,6 +52,7 @@ class _Step:
 
     def __init__(self, path: LikelihoodPath, entry: Entry) -> None:
         self.problem = path.problem
+        self.likelihood = path.likelihood
         self.entry = entry
         knot = path.knots[entry.knot]
         self.active = knot.members[(knot.coef != 0) | (knot.signs == 0)]
@@ -63,7 +64,7 @@ class _Step:
     @cached_property
     def derivatives(self) -> Derivatives:
         """Of the likelihood, at the knot."""
-        return self.problem.likelihood.at(self.predictor)
+        return derivatives_at(self.problem.model, self.predictor)
 
     def choose_null(self) -> str:
         """The published p-value is kept, unless it is in doubt and might matter."""
@@ -88,7 +89,8 @@ class _Step:
         rng = np.random.default_rng(seed)
 
         def simulate(most: int) -> Array:
-            errors = derivatives.draw(rng, min(most, block_size(columns.n, columns.p)))
+            size = min(most, block_size(columns.n, columns.p))
+            errors = self.likelihood.draw(derivatives, rng, size)
             return gains(columns.correlate(errors))
 
         return sequential_pvalue(observed, simulate, count)
@@ -108,7 +110,7 @@ class _Step:
         """The fewest for any newcomer: the mean of a Poisson count with its score's kurtosis."""
         rests, _ = self._adjusted(self.problem.rows[self.entry.newcomers])
         squares = rests**2
-        variances = self.derivatives.variances
+        variances = self.derivatives.spreads**2
         informed = variances > 1e-20  # the rests of other rows are rounding error
         fourth = squares[:, informed] ** 2 @ (1 / variances[informed])
         return float(np.min(squares.sum(axis=1) ** 2 / np.maximum(fourth, 1e-100)))
@@ -117,8 +119,9 @@ class _Step:
         """What the active columns leave of these, whitened, and of their gradient."""
         derivatives = self.derivatives
         active = self.problem.rows[self.active]
-        whitened = derivatives.whiten(rows)
-        basis, triangle = linalg.qr(derivatives.whiten(active).T, mode="economic")
+        whitened = whiten(derivatives, rows)
+        spanning = whiten(derivatives, active).T
+        basis, triangle = linalg.qr(spanning, mode="economic", overwrite_a=True, check_finite=False)
         along = whitened @ basis
         rests = whitened - along @ basis.T
         rests[np.sum(rests**2, axis=1) <= DETERMINED * np.sum(whitened**2, axis=1)] = 0

@@ -28,6 +28,8 @@ KERNEL_NAME = "lassobook"
 BAR = "%|"  # in every line of a progress bar
 # Workers use the other cores.
 ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+# glibc would return a replicate's arrays to the system, which zeroes them again for the next.
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 class Runner:
@@ -87,7 +89,7 @@ class Runner:
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(scratch)]),
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
         )
-        environment = {**os.environ, **ONE_THREAD, **context.as_environment()}
+        environment = {**KEPT_MEMORY, **os.environ, **ONE_THREAD, **context.as_environment()}
         environment.pop("MPLBACKEND", None)
         kernel.start_kernel(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self._kernels.append(kernel)

@@ -40,7 +40,14 @@ import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
 from lassobook.publishing.explorer import Explorer
-from lassobook.simulation import designs, metrics, simulate, simulate_table, tables
+from lassobook.simulation import (
+    covariance_statistics,
+    designs,
+    metrics,
+    simulate,
+    simulate_table,
+    tables,
+)
 
 chapter = Chapter("fk-limit", globals())
 chapter.require("replicates", replicates >= 4, "at least 4")
@@ -50,14 +57,8 @@ chapter.require("responses", responses >= 4, "at least 4")
 # %% The experiment: three statistics, with sigma known
 def global_null(rng, *, n, p, kind, rho, responses):
     """Draw one design, and find the first three statistics for many responses of pure noise."""
-    X = lb.Design(designs.gaussian(rng, n, p, kind, rho))  # the tests share their work on X
-    statistics = []
-    for y in rng.standard_normal((responses, n)):
-        test = lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=3)
-        if len(test.statistics) < 3:  # a step that drops a column has no statistic
-            test = lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=10)
-        statistics.append(test.statistics[:3])
-    return {"T": statistics}
+    X = designs.gaussian(rng, n, p, kind, rho)
+    return {"T": covariance_statistics(X, rng.standard_normal((responses, n)), 3)}
 
 
 DESIGNS = {

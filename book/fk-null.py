@@ -61,7 +61,14 @@ from scipy import stats
 import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, metrics, simulate, simulate_table, tables
+from lassobook.simulation import (
+    covariance_statistics,
+    designs,
+    metrics,
+    simulate,
+    simulate_table,
+    tables,
+)
 
 chapter = Chapter("fk-null", globals())
 chapter.require("replicates", replicates >= 10, "at least 10")
@@ -105,12 +112,9 @@ for width in (small_p, p):
 # %% More draws, where a distance is too near the threshold
 def many_responses(rng, p, kind, responses):
     """The same statistics for many responses on one design, which is cheaper."""
-    X = lb.Design(designs.gaussian(rng, n, p, kind, rho))
-    tests = [
-        lb.covariance_test(X, y, sigma=1, fit_intercept=False, max_steps=6)
-        for y in rng.standard_normal((responses, n))
-    ]
-    return {f"T{j}": [test.statistics[j - 1] for test in tests] for j in STEPS}
+    X = designs.gaussian(rng, n, p, kind, rho)
+    T1, T2, T3 = covariance_statistics(X, rng.standard_normal((responses, n)), 3).T
+    return {"T1": T1, "T2": T2, "T3": T3}
 
 
 RESPONSES = chapter.size(100, quick=4)

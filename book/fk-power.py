@@ -45,10 +45,9 @@ import pandas as pd
 import xarray as xr
 from scipy import stats
 
-import lassobook as lb
 from lassobook.publishing import claims, figures
 from lassobook.publishing.chapter import Chapter
-from lassobook.simulation import designs, metrics, simulate_table, tables
+from lassobook.simulation import covariance_statistics, designs, metrics, simulate_table, tables
 
 chapter = Chapter("fk-power", globals())
 chapter.require("replicates", replicates >= 10, "at least 10")
@@ -61,16 +60,10 @@ def replicate(rng, kind, signals, thetas):
     X = designs.unit_norm(designs.gaussian(rng, n, p, kind))
     noise = rng.standard_normal(n)
     signal = X[:, :signals].sum(axis=1)
-    design = lb.Design(X)  # the tests share their work on X
-
-    rows = []
-    for theta in thetas:
-        y = theta * signal + noise
-        test = lb.covariance_test(design, y, sigma=1, fit_intercept=False, max_steps=2)
-        T1, T2 = test.statistics
-        rss_drop = n * test.path.alphas[0] ** 2  # V1 squared
-        rows.append({"theta": theta, "T1": T1, "larger": max(T1, T2), "rss_drop": rss_drop})
-    return rows
+    Y = np.outer(thetas, signal) + noise  # a response for each theta
+    T1, T2 = covariance_statistics(X, Y, 2).T
+    rss_drop = np.max((Y @ X) ** 2, axis=1)  # V1 squared
+    return {"theta": thetas, "T1": T1, "larger": np.maximum(T1, T2), "rss_drop": rss_drop}
 
 
 exponential_cutoff = -np.log(0.05)

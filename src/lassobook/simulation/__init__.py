@@ -2,6 +2,7 @@
 
 from ..fitting.tally import count_fits
 from .cache import remember
+from .many_responses import covariance_statistics
 from .runner import simulate, simulate_table
 from .scenario import Scenario
 lazy from .comparison import Comparison, compare  # most experiments need no xarray or scikit-learn
@@ -11,6 +12,7 @@ __all__ = [
     "Scenario",
     "compare",
     "count_fits",
+    "covariance_statistics",
     "remember",
     "simulate",
     "simulate_table",

@@ -3,7 +3,8 @@
 import numpy as np
 
 from .compiling import Array, helper, in_place, integer, kernel
-from .homotopy import COMPLETE, NO_LIMIT, Knots, follow_path
+from .homotopy import COMPLETE, NO_LIMIT, TRUNCATED, Knots, first_knots, follow_path
+from .optimality import exact_knots
 from .penalties import PathProblem
 from .sparse import dot
 
@@ -54,12 +55,45 @@ def first_gains(batch: PathProblem) -> Array:
         problem = PathProblem(
             batch.gram[b], correlations, weights, batch.concavities[b], batch.pieces
         )
-        first = 0.0
-        for j in range(p):
-            first = max(first, abs(correlations[j]) / weights[j])
-        knots, _ = follow_path(problem, start, first, 0.0, integer(1), never_stop)
+        knots, _ = follow_path(problem, start, _first_knot(problem), 0.0, integer(1), never_stop)
         gains[b] = dot(correlations, knots.coefs[-1])
     return gains
+
+
+@kernel
+def leading_gains(batch: PathProblem, count: int, gram_error: float) -> Array:
+    """The gains of the first `count` entries, for each row of the batch's `correlations`.
+
+    The weights are 1 or infinite. A gain is NaN if the path ends, or loses its accuracy, too soon.
+    """
+    gains = np.full((len(batch.correlations), count), np.nan)
+    start = np.zeros(len(batch.weights))
+    never_stop = np.zeros(1, np.bool_)
+    for b, correlations in enumerate(batch.correlations):
+        problem = PathProblem(
+            batch.gram, correlations, batch.weights, batch.concavities, batch.pieces
+        )
+        first = _first_knot(problem)
+        steps, found, status = count, 0, TRUNCATED
+        while found < count and status == TRUNCATED:  # a step that drops a column has no gain
+            knots, status = follow_path(problem, start, first, 0.0, steps, never_stop)
+            exact = first_knots(knots, exact_knots(problem, knots, first, gram_error))
+            at_knots, turns = entry_gains(problem, exact, never_stop)
+            found = 0
+            for k in range(len(turns)):
+                if found < count and not np.isnan(turns[k]):
+                    gains[b, found] = at_knots[k]
+                    found += 1
+            steps *= 2
+    return gains
+
+
+@in_place
+def _first_knot(problem: PathProblem) -> float:
+    first = 0.0
+    for j in range(len(problem.weights)):
+        first = max(first, abs(problem.correlations[j]) / problem.weights[j])
+    return first
 
 
 @in_place

@@ -109,7 +109,7 @@ def follow_path(
             knots = _doubled(knots)
         _write_knot(knots, count, state, alpha, entry, changed)
         if not going or status != SOUND:
-            return _first_knots(knots, count + 1), status
+            return first_knots(knots, count + 1), status
 
         following = max(entry, end, _next_exit(problem, state, factor, size, alpha))
         if following < alpha:
@@ -392,7 +392,8 @@ def _write_knot(
 
 
 @helper
-def _first_knots(knots: Knots, count: int) -> Knots:
+def first_knots(knots: Knots, count: int) -> Knots:
+    """The path cut short."""
     return Knots(
         knots.alphas[:count],
         knots.coefs[:count],

@@ -40,7 +40,7 @@ class FirstSteps(NamedTuple):
             grams = columns.gram_of(leaders)
         batch = PathProblem(
             gram=grams,
-            correlations=np.take_along_axis(correlations, leaders, axis=1),
+            correlations=np.take_along_axis(correlations, leaders, axis=1).astype(float),
             weights=weights[leaders],
             concavities=self.concavities[leaders],
             pieces=self.pieces,

@@ -97,7 +97,9 @@ def global_test(
             )
 
         def largest(correlations: Array) -> Array:
-            return abs(correlations[:, tested]).max(axis=1)
+            if len(tested) < correlations.shape[1]:
+                correlations = correlations.take(tested, axis=1)
+            return np.maximum(correlations.max(axis=1), -correlations.min(axis=1))
 
         sizes = abs(problem.columns.correlate(problem.y)[tested])
         observed = float(sizes.max())

@@ -48,7 +48,10 @@ class Permutations:
     def pvalue(
         self, observed: float, statistic: Callable[[Array], Array], residuals: Array
     ) -> float:
-        """`residuals` are centred, and `statistic` maps a batch of X'e / n to a number each."""
+        """`residuals` are centred, and `statistic` maps a batch of X'e / n to a number each.
+
+        That batch may be in single precision.
+        """
         draw = partial(self._sampler(residuals), np.random.default_rng(self.seed))
         tied = ROUGHLY_TIED if self.is_large else TIED
         return sequential_pvalue(observed, lambda most: statistic(draw(most)), self.count, tied)
@@ -68,7 +71,7 @@ class Permutations:
             if not self.columns.fit_intercept:  # shuffling would hold the errors' mean fixed
                 copies += rng.normal(0, sd_of_mean, (len(copies), 1))
             if self.is_large:
-                return np.divide(copies.astype(np.float32) @ self._rounded.T, n, dtype=float)
+                return np.divide(copies, n, dtype=np.float32) @ self._rounded.T
             return self.columns.correlate(copies)
 
         if n >= 2 * p and squares.any():

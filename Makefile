@@ -15,7 +15,7 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 check-site: $(READY)  ## after `make book`: verdicts, anchors, and every page in Chromium
 	$(BIN)/pytest -q -n auto -m site

@@ -109,11 +109,11 @@ def test_compressed_text_is_limited_by_its_unpacked_size(tmp_path):
         loaded(tmp_path, megabyte * 1000, name="t.csv.gz")
 
 
-@pytest.mark.parametrize("piece", ["a,", "é,", "1,2\r"])
+@pytest.mark.parametrize("piece", ["a,", "é,", "1,2" + "0" * 40 + "\r"])
 def test_text_without_line_feeds_is_refused_without_a_copy_of_it(tmp_path, monkeypatch, piece):
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     monkeypatch.setattr(files.delimited, "BLOCK", 2**16)
-    size = (tmp_path / "t.csv").write_bytes(b"Yield,x\r" + piece.encode() * 5_000_000)
+    size = (tmp_path / "t.csv").write_bytes(f"Yield,x\r{piece * (10**7 // len(piece))}".encode())
     tracemalloc.start()
     with pytest.raises(TableError, match="limit"):
         load(tmp_path / "t.csv", "Yield")

@@ -1,5 +1,7 @@
 """Penalty weights of zero, of nearly zero, and of infinity."""
 
+import warnings
+
 import numpy as np
 import pytest
 from helpers import PENALTIES, awkward, close, least_squares, regression, violation, with_ones
@@ -113,3 +115,19 @@ def test_no_penalty_at_all_is_least_squares():
     close(lb.solution_path(X, y, penalty_weights=np.zeros(4)).coef_at(1), expected)
     with pytest.raises(ValueError, match="no column to test"):
         lb.global_test(X, y, penalty_weights=np.zeros(4))
+
+
+def test_unpenalised_columns_that_a_resample_makes_dependent_are_not_all_selected():
+    estimator = lb.LassoPartialRidge(0.3, penalty_weights=[0, 0, 0, 0, 1, 1])
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        X = 1.0 * (rng.random((7, 6)) < 0.5)
+        with warnings.catch_warnings(action="ignore"):  # of copies in X itself
+            result = lb.bootstrap(estimator, X, np.arange(7) % 2, "paired", 50)
+        assert np.isfinite(result.draws).all()
+
+
+def test_a_ridge_that_is_lost_in_rounding_is_named():
+    X, y = regression(7, 10)
+    with pytest.raises(ValueError, match="ridge is too small"):
+        lb.bootstrap(lb.LassoPartialRidge(0.1, ridge=1e-20), X, y, "paired")

@@ -63,7 +63,13 @@ class _System:
             system = matrix.copy()
         diagonal = slice(None, None, len(system) + 1)
         system.flat[diagonal] += 1 if wide else ridge
-        self.factor = linalg.cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
+        try:
+            self.factor = linalg.cho_factor(system.T, True, overwrite_a=True, check_finite=False)
+        except linalg.LinAlgError:
+            raise ValueError(
+                "ridge is too small for the scale of some columns, and is lost in rounding. Raise "
+                "it, or use standardize=True."
+            ) from None
 
     def fit(self, right_sides: Array, supports: Array) -> Array:
         """(B, p) coefficients, from a row X'y (y itself, if wide) and a support mask for each."""

@@ -24,6 +24,7 @@ ACCURACY = 1e-9  # of an active column's gradient, relative to its penalty
 VIOLATION = 1 + 1e-10  # an inactive gradient may be this multiple of its penalty
 INDEPENDENT = 1e-9  # a column with a larger relative pivot adds to the active set's span
 ROUNDING = 4e-15  # of a gradient, for each unit of the coefficients' absolute sum
+SLACK = 50  # times that, by which an active or unpenalised gradient may miss
 
 
 class Batch(NamedTuple):
@@ -222,18 +223,22 @@ def _update_gradient(
         rounding += ROUNDING * abs(signed.x[j])
         error = max(error, abs(gradient[j] - bound * signed.sign[j]) - ACCURACY * bound)
         gradient[j] = 0.0
-    return _Round(objective, rounding, error <= 50 * rounding)
+    return _Round(objective, rounding, error <= SLACK * rounding)
 
 
 @in_place
 def _find_violators(problem: _Problem, alpha: float, state: _State, floor: float, most: int) -> int:
-    """List, worst first, up to `most` gradients that pass their bounds by over `floor`."""
+    """List, worst first, up to `most` gradients that pass their bounds by over `floor`.
+
+    An unpenalised column's bound of 0 has no margin, so rounding would admit a dependent one.
+    """
     violators, excess = state.violators, state.excess
     lenient = alpha * VIOLATION
+    unpenalised_floor = SLACK * (floor + ROUNDING)
     count = 0
     for j in range(len(state.gradient)):
         over = abs(state.gradient[j]) - lenient * problem.weights[j]
-        if over > floor:
+        if over > floor and (problem.weights[j] > 0 or over > unpenalised_floor):
             i = min(count, most - 1)
             while i > 0 and excess[i - 1] < over:  # an insertion sort
                 excess[i] = excess[i - 1]

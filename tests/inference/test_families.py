@@ -20,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 
 import lassobook as lb
 from lassobook import sources
+from lassobook.solvers.newton import BAND
 
 each_family = pytest.mark.parametrize("family", ["binomial", "cox"])
 
@@ -122,6 +123,15 @@ def test_optimal_on_spectra_with_many_drops(family):
     path = lb.solution_path(X, y, family=family, max_steps=30)
     assert_optimal(X, y, path)
     assert (path.to_frame()["event"] == "leaves").sum() >= 5
+
+
+@each_family
+def test_optimal_when_the_information_is_made_in_several_bands(family):
+    X, latent = regression(400, 2 * BAND + 5)
+    y = outcomes(family, np.random.default_rng(0).normal(latent, 3 * latent.std()))
+    path = lb.solution_path(X, y, family=family)
+    assert path.status == "complete"
+    assert_optimal(X, y, path, between=0)
 
 
 @each_family

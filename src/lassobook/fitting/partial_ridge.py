@@ -56,8 +56,11 @@ class _System:
         self.ridge = ridge
         self.matrix = matrix
         self.wide = wide
-        if wide:
-            scaled = matrix if (ridge == 1).all() else matrix / np.sqrt(ridge)[:, None]
+        if wide and (ridge == ridge[0]).all():  # spare a copy of X
+            system = matrix.T @ matrix
+            system /= ridge[0]
+        elif wide:
+            scaled = matrix / np.sqrt(ridge)[:, None]
             system = scaled.T @ scaled
         else:
             system = matrix.copy()

@@ -87,9 +87,11 @@ class Executions:
 
             runner = Runner(show)
             pool = ThreadPoolExecutor(at_once)
+            # The longest start first, so that short ones fill the cores at the end.
+            names = sorted(parameters, key=lambda name: -self._script(name).stat().st_size)
             futures = {
                 pool.submit(self._execute_one, runner, name, parameters[name]): name
-                for name in parameters
+                for name in names
             }
             try:
                 for future in as_completed(futures):
@@ -102,10 +104,13 @@ class Executions:
                     runner.terminate()
                     wait(unfinished, timeout=5)
 
+    def _script(self, name: str) -> Path:
+        return self.book / f"{name}.py"
+
     def _execute_one(self, runner: Runner, name: str, parameters: dict[str, Any]) -> None:
         """The last execution is replaced only if this one succeeds."""
         started = time.monotonic()
-        notebook = notebooks.read(self.book / f"{name}.py")
+        notebook = notebooks.read(self._script(name))
         notebooks.set_parameters(notebook, name, parameters)
         fresh = self.folder / f"{name}.running"
         shutil.rmtree(fresh, ignore_errors=True)
